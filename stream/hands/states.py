@@ -1,0 +1,70 @@
+"""What the detector saw in a frame, and what the smoother makes of it."""
+
+from typing import Final, Literal, NamedTuple
+
+from stream.boxes import Box
+
+Side = Literal["left", "right"]
+SIDES: Final[tuple[Side, Side]] = ("left", "right")
+"""The surgeon's own, in the order of every per-hand pair."""
+EMPTY: Final = "empty"
+"""The tool of a hand that holds nothing."""
+
+BoxSource = Literal["detected", "imputed", "absent"]
+
+
+class Candidate(NamedTuple):
+    box: Box
+    scores: tuple[float, ...]
+    """One independent score in 0..1 for each tool of the model, in the model's order."""
+
+
+class Observation(NamedTuple):
+    frame: int
+    time_s: float
+    candidates: tuple[tuple[Candidate, ...], tuple[Candidate, ...]]
+    """For the left and the right hand: up to three distinct candidates, best first.
+
+    Faint ones are included, so a candidate is not yet a sighting.
+    """
+
+
+class Hand(NamedTuple):
+    side: Side
+    tool: str | None
+    """None when unknown."""
+    confidence: float
+    box: Box | None
+    """None when the hand is absent."""
+    source: BoxSource
+
+
+class HandState(NamedTuple):
+    """Both hands in one frame."""
+
+    frame: int
+    time_s: float
+    left: Hand
+    right: Hand
+
+    @property
+    def hands(self) -> tuple[Hand, Hand]:
+        return self.left, self.right
+
+
+class Segment(NamedTuple):
+    """A stretch in which one hand held one tool."""
+
+    side: Side
+    tool: str | None
+    """None when unknown."""
+    start_s: float
+    end_s: float
+    """When the last frame ends, so that segments tile the timeline."""
+    start_frame: int
+    end_frame: int
+    """The last frame, included."""
+
+
+def absent(side: Side) -> Hand:
+    return Hand(side, None, 0.0, None, "absent")

@@ -1,0 +1,97 @@
+"""Settings and their defaults, for the command line, the web app and the Python API alike.
+
+Nothing heavy is imported here, so that `--help` can show the defaults at once.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Final, Literal, get_args
+
+from stream.errors import SettingsError
+
+Device = Literal["auto", "cuda", "cpu"]
+Method = Literal["markov", "window", "none"]
+Region = tuple[int, int, int, int]
+"""x1, y1, x2, y2 in pixels of the upright, square-pixel picture."""
+
+OFFLINE: Final = math.inf
+DEFAULT_DEVICE: Final[Device] = "auto"
+DEFAULT_SMOOTHER: Final[Method] = "markov"
+DEFAULT_DELAY_S: Final = 2.0
+DEFAULT_LIVE_DELAY_S: Final = 1.0
+MIN_CONFIDENCE: Final = 0.25
+"""An unsmoothed prediction below this is not reported as a hand."""
+
+
+@dataclass(frozen=True)
+class View:
+    """Which part of a camera's picture is used, for detection and for every output."""
+
+    mirror: bool = False
+    """For a camera that flips its picture without saying so. Set wrongly, it swaps the hands."""
+    crop: Region | None = None
+    """Only this region is kept. Reported boxes stay in pixels of the whole picture."""
+    masks: tuple[Region, ...] = ()
+    """Regions that are painted over, such as a face or a monitor."""
+
+    def __post_init__(self) -> None:
+        for region in (*self.masks, *([self.crop] if self.crop else [])):
+            if len(region) != 4 or not (0 <= region[0] < region[2] and 0 <= region[1] < region[3]):
+                raise SettingsError(
+                    f"{region} is not a region: give x1,y1,x2,y2 with 0 <= x1 < x2 and 0 <= y1 < y2"
+                )
+
+
+@dataclass(frozen=True)
+class Smoothing:
+    method: Method = DEFAULT_SMOOTHER
+    delay_s: float = DEFAULT_DELAY_S
+    """How far ahead the smoother may look: 0 is causal, `OFFLINE` sees the whole video."""
+
+    def __post_init__(self) -> None:
+        if self.method not in get_args(Method):
+            raise SettingsError(f"unknown smoother {self.method!r}: choose from {get_args(Method)}")
+        if not self.delay_s >= 0:
+            raise SettingsError(f"the delay must be 0 or more seconds, not {self.delay_s}")
+
+
+@dataclass(frozen=True)
+class Span:
+    """The part of a video to analyse. Frame numbers and times still count from its beginning."""
+
+    start_s: float = 0.0
+    end_s: float = math.inf
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start_s < self.end_s:
+            raise SettingsError(
+                f"the start ({self.start_s} s) must be 0 or more and before the end ({self.end_s} s)"
+            )
+
+
+def parse_delay(text: str) -> float:
+    if text.strip().lower() == "all":
+        return OFFLINE
+    try:
+        return float(text)
+    except ValueError:
+        raise SettingsError(f"the delay is a number of seconds or 'all', not {text!r}") from None
+
+
+def parse_region(text: str) -> Region:
+    try:
+        x1, y1, x2, y2 = (int(number) for number in text.split(","))
+    except ValueError:
+        raise SettingsError(f"{text!r} is not a region: give x1,y1,x2,y2 in whole pixels") from None
+    return x1, y1, x2, y2
+
+
+def parse_time(text: str) -> float:
+    """Seconds from `90`, `1:30` or `0:01:30.5`."""
+    try:
+        parts = [float(part) for part in text.split(":")]
+    except ValueError:
+        parts = []
+    if not 1 <= len(parts) <= 3 or any(part.startswith("-") for part in text.split(":")):
+        raise SettingsError(f"{text!r} is not a time: give seconds, m:ss or h:mm:ss")
+    return float(sum(part * 60**power for power, part in enumerate(reversed(parts))))

@@ -1,0 +1,127 @@
+"""Text files as people and spreadsheets save them: plain text, tables and configs."""
+
+import csv
+import io
+import json
+import math
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Final, TypeVar
+
+from stream.errors import InputError, first_line
+
+MAX_TEXT_BYTES: Final = 64 << 20
+MAX_CONFIG_BYTES: Final = 1 << 20
+MAX_CONFIG_NESTING: Final = 16
+MAX_TITLE_ROWS: Final = 50
+SEPARATORS: Final = ",;\t|"
+
+Config = TypeVar("Config")
+
+
+def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    try:
+        if path.stat().st_size > max_bytes:
+            raise InputError(f"{path} is larger than the limit of {max_bytes >> 20} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path} is not UTF-8 text: save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')"
+        ) from None
+    except OSError as error:
+        raise InputError(f"{path}: {first_line(error)}") from error
+
+
+def canonical_name(text: str) -> str:
+    """`Start Frame ` -> `start_frame`, for column names and for words such as tools."""
+    return "_".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+@dataclass(frozen=True)
+class Row:
+    path: Path
+    line: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        """The cell's text; blank where the row or the table lacks it."""
+        return self.cells.get(column, "")
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.path}, line {self.line}: {cause}")
+
+    def number(self, column: str) -> float:
+        """Takes a decimal comma too. Our tables hold no thousands separators."""
+        try:
+            value = float(self[column].replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(f"{column} must be a number, not {self[column]!r}")
+        return value
+
+
+def read_table(
+    path: Path, required: Sequence[str], max_bytes: int = MAX_TEXT_BYTES
+) -> Iterator[Row]:
+    """The rows under the first line that names all required columns, by canonical column name.
+
+    The header decides the separator. Titles above it and empty rows are skipped.
+    """
+    text = read_text(path, max_bytes)
+    try:
+        for separator in SEPARATORS:
+            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+            for cells in islice(reader, MAX_TITLE_ROWS):
+                header = [canonical_name(cell) for cell in cells]
+                if set(required) <= set(header):
+                    if twice := [name for name in header if name and header.count(name) > 1]:
+                        raise InputError(f"{path} has two columns named {twice[0]!r}")
+                    for cells in reader:
+                        values = [_unguarded(cell.strip()) for cell in cells]
+                        row = Row(path, reader.line_num, dict(zip(header, values, strict=False)))
+                        if any(values[len(header) :]):
+                            raise row.error("more cells than the header has columns")
+                        if any(values):
+                            yield row
+                    return
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: {error}") from error
+    raise InputError(f"{path} has no header row with the columns {', '.join(required)}")
+
+
+def _unguarded(cell: str) -> str:
+    """Undoes `stream.text.writing.spreadsheet_text`."""
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+
+
+def read_config(path: Path, schema: type[Config]) -> Config:
+    """A TOML or JSON file, validated as a dataclass or pydantic model."""
+    from pydantic import TypeAdapter, ValidationError
+
+    text = read_text(path, MAX_CONFIG_BYTES)
+    try:
+        content = tomllib.loads(text) if path.suffix.lower() == ".toml" else json.loads(text)
+        too_deep = _nesting(content) > MAX_CONFIG_NESTING
+    except RecursionError:
+        too_deep = True
+    except ValueError as error:
+        raise InputError(f"{path}: {first_line(error)}") from None
+    if too_deep:
+        raise InputError(f"{path} is nested deeper than the limit of {MAX_CONFIG_NESTING}")
+    try:
+        return TypeAdapter(schema).validate_python(content)
+    except ValidationError as error:
+        # Values are left out, and the error is not chained: a config may hold a password.
+        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3])
+        raise InputError(f"{path}: {'; '.join(causes)}") from None
+
+
+def _nesting(content: object) -> int:
+    if isinstance(content, dict):
+        content = list(content.values())
+    return 1 + max(map(_nesting, content), default=0) if isinstance(content, list) else 0

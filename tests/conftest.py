@@ -1,0 +1,21 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.needs import SHARED, require
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=50,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real videos and stills, which have no open licence and so lie beside the repository."""
+    require((SHARED / "data").is_dir(), "the real data in ../shared/data")
+    return SHARED / "data"

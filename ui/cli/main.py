@@ -1,0 +1,44 @@
+"""The `toolsight` command."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from stream.errors import SettingsError, ToolsightError
+from ui.cli.terminal import say
+
+COMMAND_MODULES = (
+    "demo analyze live detect serve report evaluate train label export doctor circles distortions"
+).split()
+EXTRA_OF_MODULE = {"ray": "cluster"} | dict.fromkeys(
+    ("torch", "torchvision", "ultralytics", "timm", "onnx", "nncf", "pycocotools", "safetensors"),
+    "train",
+)
+
+app = typer.Typer(
+    name="toolsight",
+    help="Finds a surgeon's two hands in video, and the tool that each one holds.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Tracebacks with local variables could show a camera's password.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for name in COMMAND_MODULES:
+    if find_spec(f"ui.cli.{name}"):
+        app.add_typer(import_module(f"ui.cli.{name}").app)
+
+
+def main() -> None:
+    try:
+        app()
+    except (ToolsightError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(2 if isinstance(error, SettingsError) else 1)
+    except ModuleNotFoundError as error:
+        if (extra := EXTRA_OF_MODULE.get((error.name or "").partition(".")[0])) is None:
+            raise
+        say(f"error: this needs {error.name}: in toolsight's folder, run pip install '.[{extra}]'")
+        sys.exit(1)

@@ -1,0 +1,53 @@
+"""Progress and messages, all on stderr, so that stdout holds results alone."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import typer
+
+from stream.errors import InputError, OutputError
+from stream.progress import Progress, no_progress
+
+Item = TypeVar("Item")
+
+
+def say(message: object) -> None:
+    # A file name may hold escape codes, which a terminal would obey.
+    text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(message))
+    print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import console, progress
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=console.Console(stderr=True),
+        redirect_stdout=False,
+        refresh_per_second=4,
+        transient=True,
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def for_each(items: Iterable[Item], work: Callable[[Item], object]) -> None:
+    """One bad input does not stop the others; it makes the command exit with 1."""
+    failed = False
+    for item in items:
+        try:
+            work(item)
+        except (InputError, OutputError) as error:
+            say(f"error: {error}")
+            failed = True
+    if failed:
+        raise typer.Exit(1)
