@@ -1,0 +1,194 @@
+"""Where a YOLO data set keeps its class names, pictures and label files.
+
+Understood: data.yaml (Ultralytics, Roboflow, CVAT), split lists beside a names file (Darknet,
+CVAT's YOLO 1.1), split folders beside a names file, and images/ with labels/ and no split.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Final, Literal
+
+import yaml
+
+from stream.errors import InputError, first_line
+from stream.text.reading import MAX_CONFIG_BYTES, read_text
+
+Split = Literal["train", "valid", "test"]
+SPLIT_OF_WORD: Final[dict[str, Split]] = {
+    "train": "train",
+    "training": "train",
+    "val": "valid",
+    "valid": "valid",
+    "validation": "valid",
+    "test": "test",
+}
+NAMES_FILES: Final = ("classes.names", "obj.names", "classes.txt", "_darknet.labels")
+PICTURE_SUFFIXES: Final = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
+MAX_CLASSES: Final = 1000
+
+
+class Layout:
+    """Names are matched whatever their case, as on the systems where data sets are made."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise InputError(f"{path}: no such data set")
+        if path.suffix.lower() == ".zip" and path.is_file():
+            raise InputError(f"{path} is an archive: unpack it and give the folder")
+        self._listings: dict[Path, dict[str, Path]] = {}
+        self.root = (path if path.is_dir() else path.parent).absolute()
+        self.pictures: dict[Split, list[Path]] = {}
+        if config := self._config_file(path):
+            self.names = self._read_config(config)
+        else:
+            self.names = self._read_names()
+            self._find_splits()
+
+    def label_file(self, picture: Path) -> Path | None:
+        """Under labels/ in place of the last images/, or else beside the picture."""
+        name = f"{picture.stem}.txt"
+        for folder in picture.parents:
+            if folder.name.casefold() == "images":
+                within = picture.parent.relative_to(folder).parts
+                if found := self._entry(folder.parent, "labels", *within, name):
+                    return found
+                break
+        return self._entry(picture.parent, name)
+
+    def _listing(self, folder: Path) -> dict[str, Path]:
+        if folder not in self._listings:
+            entries = sorted(folder.iterdir()) if os.path.isdir(folder) else []  # noqa: PTH112
+            self._listings[folder] = {e.name.casefold(): e for e in entries} | {
+                e.name: e for e in entries
+            }
+        return self._listings[folder]
+
+    def _entry(self, folder: Path, *parts: str) -> Path | None:
+        for part in parts:
+            listing = self._listing(folder)
+            found = folder.parent if part == ".." else listing.get(part)
+            if (found := found or listing.get(part.casefold())) is None:
+                return None
+            folder = found
+        return folder
+
+    def _locate(self, written: str, bases: Iterable[Path]) -> Path | None:
+        """Exports hold paths from where they were made (`../train`, `data/obj`, `C:\\set`), so
+        leading folders are dropped until the rest is found. A copy inside the set comes first."""
+        path = PurePosixPath(written.strip().strip('"').replace("\\", "/"))
+        parts, bases = path.parts[-32:], tuple(bases)
+        if path.is_absolute() and os.path.exists(path):  # noqa: PTH110 (Path raises on long names)
+            return Path(path)
+        for start in range(max(len(parts), 1)):
+            for base in bases:
+                if ".." not in parts[start:] and (found := self._entry(base, *parts[start:])):
+                    return found
+            if start == 0 and ".." in parts:
+                inside = [part for part in parts if part != ".."]
+                if found := self._entry(self.root, *inside) or self._entry(self.root, *parts):
+                    return found
+        return None
+
+    def _config_file(self, path: Path) -> Path | None:
+        if path.is_file():
+            return path if path.suffix.lower() in (".yaml", ".yml") else None
+        configs = sorted(e for e in set(self._listing(path).values()) if _is(e, ".yaml", ".yml"))
+        if usual := self._entry(path, "data.yaml"):
+            return usual
+        if len(configs) > 1:
+            raise InputError(f"{path} holds {configs[0].name} and {configs[1].name}: give one")
+        return configs[0] if configs else None
+
+    def _read_config(self, file: Path) -> tuple[str, ...]:
+        try:
+            # BaseLoader keeps every value as text, so that a class may be named `no` or `3`.
+            content = yaml.load(read_text(file, MAX_CONFIG_BYTES), yaml.BaseLoader)
+        except RecursionError:
+            raise InputError(f"{file} is nested too deeply to be a data.yaml") from None
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise InputError(f"{file}, line {line}: {error.problem}") from None
+        except (yaml.YAMLError, ValueError, OverflowError) as error:
+            raise InputError(f"{file}: {first_line(error)}") from None
+        if not isinstance(content, dict):
+            raise InputError(f"{file} must hold `names:` and `train:`")
+        content = {key.casefold(): value for key, value in content.items()}
+        names = content.get("names")
+        if isinstance(names, dict):
+            if set(names) != {str(number) for number in range(len(names))}:
+                raise InputError(f"{file}: the names must be numbered from 0 without a gap")
+            names = [names[str(number)] for number in range(len(names))]
+        names = _checked_names(file, names)
+        if content.get("nc", str(len(names))) != str(len(names)):
+            raise InputError(f"{file}: nc does not match its {len(names)} names")
+        base = content.get("path")
+        named_root = self._locate(base, [self.root]) if isinstance(base, str) else None
+        bases = [named_root, self.root] if named_root else [self.root]
+        for key, value in content.items():
+            if key in SPLIT_OF_WORD and value not in ("", "null", "~"):
+                for entry in value if isinstance(value, list) else [value]:
+                    if not isinstance(entry, str):
+                        raise InputError(f"{file}: {key} must name folders or lists of pictures")
+                    if source := self._locate(entry, bases):
+                        self._add(SPLIT_OF_WORD[key], source, bases)
+                    elif "roboflow" not in content:  # Roboflow lists its empty splits too.
+                        raise InputError(f"{file}: {key} names {entry!r}, which does not exist")
+        return names
+
+    def _read_names(self) -> tuple[str, ...]:
+        for within in ((), ("labels",), ("train",)):
+            for name in NAMES_FILES:
+                if file := self._entry(self.root, *within, name):
+                    # Skipping a blank line in the middle would renumber the classes after it.
+                    lines = read_text(file, MAX_CONFIG_BYTES).strip().splitlines()
+                    return _checked_names(file, lines)
+        raise InputError(
+            f"{self.root} is not a YOLO data set: it holds neither data.yaml nor {NAMES_FILES[0]}"
+        )
+
+    def _find_splits(self) -> None:
+        for word, split in SPLIT_OF_WORD.items():
+            for parts in ((f"{word}.txt",), ("images", word), (word,)):
+                if source := self._entry(self.root, *parts):
+                    self._add(split, source, [self.root])
+                    break
+        if not self.pictures:
+            self._add("train", self._entry(self.root, "images") or self.root, [self.root])
+
+    def _add(self, split: Split, source: Path, bases: list[Path]) -> None:
+        if source.is_dir():
+            found = sorted(file for file in source.rglob("*") if _is(file, *PICTURE_SUFFIXES))
+        else:
+            found = self._read_list(source, [source.parent, *bases])
+        if found:
+            self.pictures[split] = list(dict.fromkeys([*self.pictures.get(split, ()), *found]))
+
+    def _read_list(self, file: Path, bases: list[Path]) -> list[Path]:
+        bases = [*bases, *filter(None, (self._entry(base, "images") for base in bases))]
+        pictures = []
+        for number, line in enumerate(read_text(file).splitlines(), 1):
+            if line.strip() and not line.lstrip().startswith("#"):
+                picture = self._locate(line, bases)
+                if picture is None or not picture.is_file():
+                    raise InputError(f"{file}, line {number}: no such picture: {line[:200]!r}")
+                pictures.append(picture)
+        return pictures
+
+
+def _is(file: Path, *suffixes: str) -> bool:
+    return file.suffix.lower() in suffixes and not file.name.startswith(".")
+
+
+def _checked_names(file: Path, names: object) -> tuple[str, ...]:
+    if not isinstance(names, list) or not names or not all(isinstance(n, str) for n in names):
+        raise InputError(f"{file} must list the class names")
+    if len(names) > MAX_CLASSES:
+        raise InputError(f"{file} names more classes than the limit of {MAX_CLASSES}")
+    stripped = tuple(name.strip() for name in names)
+    for number, name in enumerate(stripped):
+        if not name:
+            raise InputError(f"{file}: class {number} has a blank name")
+        if name in stripped[:number]:
+            raise InputError(f"{file} names two classes {name!r}")
+    return stripped
