@@ -1,0 +1,21 @@
+"""The smoother for a user's settings."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from stream.settings import Smoothing
+from stream.smoothing import markov, window
+from stream.smoothing.contract import Smoother
+from stream.smoothing.delay_line import DelayLine
+from stream.smoothing.raw import RawEstimator, unsmoothed
+
+__all__ = ["make_smoother", "unsmoothed"]
+
+
+def make_smoother(settings: Smoothing, tools: Sequence[str]) -> Smoother:
+    """`tools` names the model's scores, in order."""
+    if settings.method == "markov":
+        return DelayLine(partial(markov.MarkovEstimator, tools), settings.delay_s, markov.REACH_S)
+    if settings.method == "window":
+        return DelayLine(partial(window.WindowEstimator, tools), settings.delay_s, window.REACH_S)
+    return DelayLine(partial(RawEstimator, tools), 0.0, 0.0)

@@ -1,0 +1,135 @@
+"""The published window rules: majority votes for labels, a weighted mean for boxes.
+
+Sizes are in ticks of 1/30 s, the frames of the study, and so scale with time.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Final, NamedTuple
+
+from stream.boxes import Box
+from stream.hands.states import Hand, Observation, absent
+from stream.smoothing.raw import unsmoothed
+
+TICKS_PER_S: Final = 30
+VOTE_TICKS: Final = 2
+NEIGHBOUR_TICKS: Final = 3
+BOX_TICKS: Final = 2
+BOX_FALL_OFF: Final = 0.7
+LIMIT_TICKS: Final = 30
+"""Widening and imputing stop here."""
+SLACK_TICKS: Final = 0.45
+"""Timestamps are rounded, and other frame rates fall between ticks."""
+REACH_S: Final = (LIMIT_TICKS + SLACK_TICKS) / TICKS_PER_S
+
+
+class _Frame(NamedTuple):
+    tick: float
+    raw: Hand
+    box: Box | None
+    """As detected, or else carried on at constant velocity."""
+
+
+class _HandWindow:
+    def __init__(self) -> None:
+        self._past: deque[_Frame] = deque()
+        """Newest first."""
+        self._ahead: deque[_Frame] = deque()
+        self._sightings: deque[tuple[float, Box]] = deque(maxlen=2)
+
+    def observe(self, tick: float, raw: Hand) -> None:
+        if self._sightings and tick - self._sightings[-1][0] > LIMIT_TICKS + SLACK_TICKS:
+            self._sightings.clear()
+        if raw.box:
+            self._sightings.append((tick, raw.box))
+        self._ahead.append(_Frame(tick, raw, raw.box or self._extrapolate(tick)))
+
+    def decide(self) -> Hand:
+        frame = self._ahead.popleft()
+        hand = self._smooth(frame)
+        self._past.appendleft(frame)
+        while frame.tick - self._past[-1].tick > LIMIT_TICKS + SLACK_TICKS:
+            self._past.pop()
+        return hand
+
+    def _extrapolate(self, tick: float) -> Box | None:
+        """Moves the centre only: extrapolated edges could cross."""
+        if not self._sightings:
+            return None
+        (first_tick, first), (last_tick, last) = self._sightings[0], self._sightings[-1]
+        steps = (tick - last_tick) / (last_tick - first_tick) if last_tick > first_tick else 0
+        dx = steps * (last[0] + last[2] - first[0] - first[2]) / 2
+        dy = steps * (last[1] + last[3] - first[1] - first[3]) / 2
+        return last[0] + dx, last[1] + dy, last[2] + dx, last[3] + dy
+
+    def _smooth(self, frame: _Frame) -> Hand:
+        side, tool, confidence, detected_box, _ = frame.raw
+        if tool is None or all(
+            other.raw.tool != tool for _, other in self._around(frame, NEIGHBOUR_TICKS)
+        ):
+            tool, confidence = self._vote(frame)
+        if tool is None:
+            return absent(side)
+        if frame.box is None:
+            return Hand(side, tool, confidence, None, "absent")
+        box = self._mean_box(frame, frame.box)
+        return Hand(side, tool, confidence, box, "detected" if detected_box else "imputed")
+
+    def _around(self, frame: _Frame, ticks: int) -> Iterator[tuple[float, _Frame]]:
+        """The other frames within `ticks`, each with its distance."""
+        for frames in (self._past, self._ahead):
+            for other in frames:
+                distance = abs(other.tick - frame.tick)
+                if distance > ticks + SLACK_TICKS:
+                    break
+                yield distance, other
+
+    def _vote(self, frame: _Frame) -> tuple[str | None, float]:
+        """The majority, and its mean score over the window. A tie goes to the nearest label."""
+        voters = [(0.0, frame), *self._around(frame, LIMIT_TICKS)]
+        # Rounded, so that past and future at one distance do not swap places on float noise.
+        voters.sort(key=lambda voter: round(voter[0], 3))
+        votes: dict[str, list[float]] = {}
+        counted = missing = 0
+        for ticks in range(VOTE_TICKS, LIMIT_TICKS + 1):
+            for distance, voter in islice(voters, counted, None):
+                if distance > ticks + SLACK_TICKS:
+                    break
+                counted += 1
+                if voter.raw.tool is None:
+                    missing += 1
+                else:
+                    votes.setdefault(voter.raw.tool, []).append(voter.raw.confidence)
+            if votes:
+                tool = max(votes, key=lambda label: len(votes[label]))
+                if len(votes[tool]) >= missing:
+                    return tool, sum(votes[tool]) / counted
+        return None, 0.0
+
+    def _mean_box(self, frame: _Frame, box: Box) -> Box:
+        total = 1.0
+        x1, y1, x2, y2 = box
+        for distance, other in self._around(frame, BOX_TICKS):
+            if other.box:
+                weight = BOX_FALL_OFF ** max(0.0, distance - 1)
+                total += weight
+                x1 += weight * other.box[0]
+                y1 += weight * other.box[1]
+                x2 += weight * other.box[2]
+                y2 += weight * other.box[3]
+        return x1 / total, y1 / total, x2 / total, y2 / total
+
+
+class WindowEstimator:
+    def __init__(self, tools: Sequence[str]) -> None:
+        self._tools = tools
+        self._left, self._right = _HandWindow(), _HandWindow()
+
+    def observe(self, observation: Observation) -> None:
+        raw = unsmoothed(observation, self._tools)
+        self._left.observe(raw.time_s * TICKS_PER_S, raw.left)
+        self._right.observe(raw.time_s * TICKS_PER_S, raw.right)
+
+    def decide(self) -> tuple[Hand, Hand]:
+        return self._left.decide(), self._right.decide()
