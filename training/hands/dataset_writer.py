@@ -1,0 +1,49 @@
+"""Writes a YOLO data set in the layout that CVAT calls "Ultralytics YOLO Detection"."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Final
+
+import yaml
+from PIL import Image
+
+from stream.arrays import Pixels
+from stream.errors import OutputError
+from stream.text.writing import write_text
+from training.hands.dataset import Label, label_row
+from training.hands.layouts import Split
+
+JPEG_QUALITY: Final = 92
+FOLDER_OF_SPLIT: Final[dict[Split, str]] = {"train": "train", "valid": "val", "test": "test"}
+
+
+def class_names(tools: Iterable[str]) -> tuple[str, ...]:
+    """`needle_driver` -> `Right_Needle_driver`, `Left_Needle_driver`, as in the bundled model."""
+    return tuple(f"{side}_{tool.capitalize()}" for tool in tools for side in ("Right", "Left"))
+
+
+class DataSetWriter:
+    def __init__(self, folder: Path, names: Sequence[str]) -> None:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise OutputError(f"{folder} already holds something: choose a new folder")
+        self._folder, self._names = folder, names
+        self._listed: dict[str, list[str]] = {}
+
+    def add(self, split: Split, name: str, picture: Pixels, labels: Iterable[Label]) -> None:
+        subset = FOLDER_OF_SPLIT[split]
+        picture_file = f"images/{subset}/{name}.jpg"
+        for kind in ("images", "labels"):
+            (self._folder / kind / subset).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(self._folder / picture_file, quality=JPEG_QUALITY)
+        rows = "".join(f"{label_row(label)}\n" for label in labels)
+        write_text(self._folder / "labels" / subset / f"{name}.txt", rows)
+        self._listed.setdefault(subset, []).append(picture_file)
+
+    def finish(self, remark: str) -> None:
+        """`remark` says where the labels come from."""
+        lists = {subset: f"{subset}.txt" for subset in sorted(self._listed)}
+        for subset, pictures in self._listed.items():
+            # Ultralytics reads a line as relative to its list only if it starts with "./".
+            write_text(self._folder / lists[subset], "".join(f"./{p}\n" for p in pictures))
+        config = yaml.safe_dump(lists | {"names": dict(enumerate(self._names))}, allow_unicode=True)
+        write_text(self._folder / "data.yaml", f"# {remark}\n{config}")
