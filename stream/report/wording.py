@@ -1,0 +1,37 @@
+"""Times, numbers and tools as people read them, on a page or in a terminal."""
+
+from typing import Final
+
+MISSING: Final = "\N{EN DASH}"
+
+
+def clock(seconds: float | None) -> str:
+    """`1:05`, or `2:01:05` from an hour on."""
+    if seconds is None:
+        return MISSING
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def duration(seconds: float | None) -> str:
+    """`4.2 s`, `1 min 05 s` or `2 h 01 min`."""
+    if seconds is None:
+        return MISSING
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    if round(seconds) < 3600:
+        return "{} min {:02} s".format(*divmod(round(seconds), 60))
+    return "{} h {:02} min".format(*divmod(round(seconds / 60), 60))
+
+
+def number(value: float | None, decimals: int = 0) -> str:
+    return MISSING if value is None else f"{value:,.{decimals}f}"
+
+
+def percent(share: float | None) -> str:
+    return MISSING if share is None else f"{share:.0%}"
+
+
+def tool_name(tool: str | None) -> str:
+    return (tool or "unknown").replace("_", " ")
