@@ -1,0 +1,90 @@
+"""Finds distorted regions in a picture with an exported SSD300."""
+
+import os
+from pathlib import Path
+from typing import Final
+
+import cv2
+import numpy as np
+
+from stream.arrays import Array, Floats, Pixels
+from stream.boxes import distinct
+from stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, Distortion
+from stream.errors import InputError, SettingsError
+from stream.runtimes.choice import load_runtime
+from stream.runtimes.contract import Goal
+from stream.settings import DEFAULT_DEVICE, Device
+from stream.video.pictures import read_picture, to_rgb
+
+INPUT_SIDE: Final = 300
+MAX_CANDIDATES: Final = 100
+SAME_REGION_IOU: Final = 0.4
+VOTER_IOU: Final = 0.6
+
+
+class DistortionDetector:
+    """Safe to call from several threads."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        device: Device = DEFAULT_DEVICE,
+        goal: Goal = "latency",
+    ) -> None:
+        self.runtime = load_runtime(model, "distortions", device, goal)
+
+    def detect(
+        self, picture: Array | str | os.PathLike[str], threshold: float = DEFAULT_THRESHOLD
+    ) -> list[Distortion]:
+        """Most confident first. `picture` is a file, or an RGB or grey array of any bit depth."""
+        if not 0 < threshold <= 1:
+            raise SettingsError(f"the threshold must be above 0 and at most 1, not {threshold}")
+        pixels = as_pixels(picture)
+        (rows,) = self.runtime.run(network_input(pixels)[None])
+        return distortions_in(rows[0], (pixels.shape[1], pixels.shape[0]), threshold)
+
+
+def as_pixels(picture: Array | str | os.PathLike[str]) -> Pixels:
+    if not isinstance(picture, np.ndarray):
+        return read_picture(Path(picture))
+    if picture.ndim < 2 or picture.shape[2:] not in {(), (1,), (3,), (4,)} or not picture.size:
+        raise InputError(f"an array of shape {picture.shape} is not a grey or RGB picture")
+    if picture.ndim == 3:
+        picture = picture[..., :3] if picture.shape[2] > 1 else picture[..., 0]
+    return np.ascontiguousarray(to_rgb(picture))
+
+
+def network_input(pixels: Pixels) -> Pixels:
+    """Stretches to the square, as SSD300 does."""
+    scaled: Array = pixels
+    # Halving averages all pixels, several times faster than an area resize by any other factor.
+    while min(scaled.shape[:2]) >= 2 * INPUT_SIDE:
+        height, width = scaled.shape[0] // 2, scaled.shape[1] // 2
+        scaled = cv2.resize(scaled[: 2 * height, : 2 * width], (width, height))
+    scaled = cv2.resize(scaled, (INPUT_SIDE, INPUT_SIDE))
+    return scaled
+
+
+def distortions_in(rows: Floats, picture_wh: tuple[int, int], threshold: float) -> list[Distortion]:
+    """From the network's [default box, x1 y1 x2 y2 in 0..1 + a probability per kind].
+
+    The default boxes that found one region vote on its edges and on its kind.
+    """
+    strength = rows[:, 4:] @ np.ones(len(KINDS), rows.dtype)
+    (likely,) = np.nonzero(strength > 0.01)
+    likely = likely[np.argsort(-strength[likely])[:MAX_CANDIDATES]]
+    boxes, scores, strength = rows[likely, :4].clip(0, 1), rows[likely, 4:], strength[likely]
+    areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
+    found = []
+    for best in distinct(boxes, strength * (areas > 0), threshold, SAME_REGION_IOU):
+        sides = np.minimum(boxes[:, 2:], boxes[best, 2:]) - np.maximum(boxes[:, :2], boxes[best, :2])
+        shared = sides.clip(0).prod(1)
+        votes = strength * (shared >= VOTER_IOU * (areas + areas[best] - shared))
+        x1, y1, x2, y2 = (votes @ boxes / votes.sum() * (picture_wh * 2)).tolist()
+        confidences = votes @ scores / (votes @ strength) * min(strength[best], 1)
+        found += [
+            Distortion(kind, confidence, (x1, y1, x2, y2))
+            for kind, confidence in zip(KINDS, confidences.tolist(), strict=True)
+            if confidence >= threshold
+        ]
+    return sorted(found, key=lambda distortion: -distortion.confidence)
