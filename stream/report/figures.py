@@ -4,25 +4,36 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, Final
 
-from stream.hands.states import SIDES, HandState, Segment, Side
+from stream.hands.states import SIDES, HandState, Observation, Segment, Side
 from stream.report import tool_use
 from stream.report.motion import Motion
 from stream.report.sightings import Sightings
 from stream.report.tool_use import Interval
+from stream.settings import MIN_CONFIDENCE
 
 MAX_FRAME_S: Final = 1.0
 """A longer wait for a frame is an outage, unless frames always come that slowly."""
 MIN_SEEN_SHARE: Final = 0.6
-MIN_FITTING_SHARE: Final = 0.5
+MIN_FITTING_SHARE: Final = 0.25
+MIN_FITTING_SCORE: Final = 0.6
+"""Upright real views score 0.69 or more on average; turned, blurred or dark ones 0.58 or less."""
 
 
 class ProcedureFigures:
-    """Fed with every state while a video runs."""
+    """Fed with every observation and every state while a video runs."""
 
     def __init__(self) -> None:
         self.sightings = {side: Sightings() for side in SIDES}
         self._frames = 0
         self._first_s = self._last_s = self._gap_s = 0.0
+        self._score_sum, self._scores = 0.0, 0
+
+    def observe(self, observation: Observation) -> None:
+        """A smoother is sure of itself on any video, so the fit is judged by the raw scores."""
+        for candidates in observation.candidates:
+            if candidates and (score := max(candidates[0].scores)) >= MIN_CONFIDENCE:
+                self._score_sum += score
+                self._scores += 1
 
     def add(self, state: HandState) -> None:
         time_s = state.time_s
@@ -47,11 +58,13 @@ class ProcedureFigures:
         active = tool_use.active_span(segments)
         sutures = tool_use.sutures(segments)
         hands = {side: self._hand(side, segments, active) for side in SIDES}
-        fits = max(hand["active_seen_share"] for hand in hands.values()) >= MIN_FITTING_SHARE
+        score = self._score_sum / self._scores if self._scores else None
+        misfit = _misfit(score, max(hand["active_seen_share"] for hand in hands.values()))
         poorly_seen = [side for side in SIDES if hands[side]["active_seen_share"] < MIN_SEEN_SHARE]
         return {
-            "warnings": _warnings(hands, poorly_seen, fits),
-            "detector_fits": fits,
+            "warnings": [misfit] if misfit else [_gap(side, hands[side]) for side in poorly_seen],
+            "detector_fits": not misfit,
+            "detector_score": score and round(score, 3),
             "poorly_seen": poorly_seen,
             "procedure": {
                 "active": active and _stored(active),
@@ -102,16 +115,20 @@ def _stored(interval: Interval) -> dict[str, float]:
     return {"start": round(interval.start_s, 3), "end": round(interval.end_s, 3)}
 
 
-def _warnings(hands: dict[Side, dict[str, Any]], poorly_seen: list[Side], fits: bool) -> list[str]:
-    seen = {side: f"{hand['active_seen_share']:.0%}" for side, hand in hands.items()}
-    if not fits:
-        return [
-            "The detector does not seem to fit this camera: it saw the left hand "
-            f"{seen['left']} and the right hand {seen['right']} of the time, so do not rely on "
-            "these results. Check that the hands are in view, large and upright (--crop helps), "
-            "or adapt the model with `toolsight label` and `toolsight train`."
-        ]
-    return [
-        f"The {side} hand was seen only {seen[side]} of the time, so its figures miss much."
-        for side in poorly_seen
-    ]
+def _misfit(score: float | None, best_seen_share: float) -> str | None:
+    if best_seen_share < MIN_FITTING_SHARE:
+        sign = f"it saw a hand only {best_seen_share:.0%} of the time"
+    elif score is not None and score < MIN_FITTING_SCORE:
+        sign = f"its mean score is {score:.2f}, under the usual {MIN_FITTING_SCORE} or more"
+    else:
+        return None
+    return (
+        f"The detector does not seem to fit this camera: {sign}. Do not rely on these results. "
+        "Check that the hands are in view, upright, sharp and large (--crop helps), "
+        "or adapt the model with 'toolsight label' and 'toolsight train'."
+    )
+
+
+def _gap(side: Side, hand: dict[str, Any]) -> str:
+    share = hand["active_seen_share"]
+    return f"The {side} hand was seen only {share:.0%} of the time, so its figures miss much."

@@ -65,8 +65,11 @@ def active_span(segments: Sequence[Segment]) -> Interval | None:
 
 
 def dominant_hand(segments: Sequence[Segment]) -> Side | None:
-    """The hand that held the needle driver longer."""
-    left, right = (time_per_tool(of_hand(segments, side)).get(NEEDLE_DRIVER, 0) for side in SIDES)
+    """The hand that held the needle driver longer, or else any tool."""
+    left, right = (
+        (seconds.get(NEEDLE_DRIVER, 0), sum(s for tool, s in seconds.items() if tool != EMPTY))
+        for seconds in (time_per_tool(of_hand(segments, side)) for side in SIDES)
+    )
     return None if left == right else "left" if left > right else "right"
 
 

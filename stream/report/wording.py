@@ -1,5 +1,6 @@
 """Times, numbers and tools as people read them, on a page or in a terminal."""
 
+from collections.abc import Sequence
 from typing import Final
 
 MISSING: Final = "\N{EN DASH}"
@@ -35,3 +36,15 @@ def percent(share: float | None) -> str:
 
 def tool_name(tool: str | None) -> str:
     return (tool or "unknown").replace("_", " ")
+
+
+def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """A plain table without its blank columns. Escape codes in a cell are shown, not obeyed."""
+    columns = [
+        ["".join(c if c.isprintable() else ascii(c)[1:-1] for c in cell) for cell in column]
+        for column in zip(header, *rows, strict=True)
+        if any(column[1:])
+    ]
+    widths = [max(map(len, column)) for column in columns]
+    lines = zip(*columns, strict=True)
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -4,25 +4,18 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from statistics import fmean
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 
 from stream.errors import InputError
+from stream.report.timeline import Run, runs
 
 Labels = Sequence[str | None]
 """One hand's tool in each frame; None where it is unknown."""
 
 OVERLAPS_PERCENT: Final = (10, 25, 50)
-
-
-class Run(NamedTuple):
-    tool: str | None
-    start: int
-    stop: int
-    """One past the last frame."""
 
 
 @dataclass(frozen=True)
@@ -94,14 +87,6 @@ def score_timelines(pairs: Iterable[tuple[Labels, Labels]]) -> TimelineScores:
         segments=segments,
         true_segments=true_segments,
     )
-
-
-def runs(labels: Iterable[str | None]) -> list[Run]:
-    found: list[Run] = []
-    for tool, frames in groupby(labels):
-        start = found[-1].stop if found else 0
-        found.append(Run(tool, start, start + len(list(frames))))
-    return found
 
 
 def edit_score(truth: Sequence[Run], predicted: Sequence[Run]) -> float:
