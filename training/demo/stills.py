@@ -7,15 +7,16 @@ from typing import Final
 import numpy as np
 
 from stream.arrays import Pixels
-from stream.hands.classes import split_class_name
 from stream.hands.states import EMPTY
 from training.demo.room import HEIGHT, WIDTH
 from training.demo.scene import Scene
 from training.demo.shapes import FORCEPS, NEEDLE_DRIVER, SCISSORS
 from training.hands.dataset import Label
-from training.hands.dataset_writer import DataSetWriter, class_names
+from training.hands.dataset_writer import DataSetWriter, class_ids, class_names
 
-CLASS_NAMES: Final = class_names((SCISSORS, NEEDLE_DRIVER, FORCEPS, EMPTY))
+TOOLS: Final = (SCISSORS, NEEDLE_DRIVER, FORCEPS, EMPTY)
+CLASS_NAMES: Final = class_names(TOOLS)
+CLASS_IDS: Final = class_ids(TOOLS)
 STILLS_PER_SCENE: Final = 6
 SCENE_S: Final = 30.0
 NEAR_CHANGE_S: Final = 0.25
@@ -27,7 +28,6 @@ VALID_EVERY: Final = 20
 def labelled_stills(seed: int) -> Iterator[tuple[Pixels, list[Label]]]:
     """Moments of one training scene. A third lie around a change of tool, which is hardest."""
     scene, random = Scene(seed, SCENE_S, for_training=True), np.random.default_rng(seed)
-    class_ids = {split_class_name(name): index for index, name in enumerate(CLASS_NAMES)}
     times_s = random.uniform(0, SCENE_S, STILLS_PER_SCENE)
     hard = times_s[::3]
     hard[:] = (
@@ -35,7 +35,7 @@ def labelled_stills(seed: int) -> Iterator[tuple[Pixels, list[Label]]]:
     )
     for time_s in times_s.tolist():
         labels = [
-            Label(class_ids[side, tool], (x1 / WIDTH, y1 / HEIGHT, x2 / WIDTH, y2 / HEIGHT))
+            Label(CLASS_IDS[side, tool], (x1 / WIDTH, y1 / HEIGHT, x2 / WIDTH, y2 / HEIGHT))
             for side, tool, (x1, y1, x2, y2), hidden in scene.truth(time_s)
             if hidden <= MAX_HIDDEN
         ]

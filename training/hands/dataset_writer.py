@@ -1,5 +1,6 @@
 """Writes a YOLO data set in the layout that CVAT calls "Ultralytics YOLO Detection"."""
 
+import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Final
@@ -8,8 +9,9 @@ import yaml
 from PIL import Image
 
 from stream.arrays import Pixels
-from stream.errors import OutputError
+from stream.hands.states import SIDES, Side
 from stream.text.writing import write_text
+from training.folders import require_empty_folder
 from training.hands.dataset import Label, label_row
 from training.hands.layouts import Split
 
@@ -19,13 +21,18 @@ FOLDER_OF_SPLIT: Final[dict[Split, str]] = {"train": "train", "valid": "val", "t
 
 def class_names(tools: Iterable[str]) -> tuple[str, ...]:
     """`needle_driver` -> `Right_Needle_driver`, `Left_Needle_driver`, as in the bundled model."""
-    return tuple(f"{side}_{tool.capitalize()}" for tool in tools for side in ("Right", "Left"))
+    return tuple(f"{side.capitalize()}_{tool.capitalize()}" for side, tool in class_ids(tools))
+
+
+def class_ids(tools: Iterable[str]) -> dict[tuple[Side, str], int]:
+    """Of each hand and tool, in the order of `class_names`."""
+    pairs = ((side, tool) for tool in tools for side in reversed(SIDES))
+    return {pair: class_id for class_id, pair in enumerate(pairs)}
 
 
 class DataSetWriter:
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise OutputError(f"{folder} already holds something: choose a new folder")
+        require_empty_folder(folder)
         self._folder, self._names = folder, names
         self._listed: dict[str, list[str]] = {}
 
@@ -47,3 +54,11 @@ class DataSetWriter:
             write_text(self._folder / lists[subset], "".join(f"./{p}\n" for p in pictures))
         config = yaml.safe_dump(lists | {"names": dict(enumerate(self._names))}, allow_unicode=True)
         write_text(self._folder / "data.yaml", f"# {remark}\n{config}")
+
+    def archive(self, name: str) -> Path:
+        """Packs the finished set into one file inside it, as CVAT imports only archives."""
+        files = sorted(path for path in self._folder.rglob("*") if path.is_file())
+        with zipfile.ZipFile(self._folder / name, "w") as archive:
+            for file in files:
+                archive.write(file, file.relative_to(self._folder))
+        return self._folder / name

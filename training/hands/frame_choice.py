@@ -23,15 +23,14 @@ FINDINGS_WEIGHT: Final = 0.1
 
 
 class Glimpse(NamedTuple):
-    """What is kept of a frame while its video is read: about 700 bytes."""
+    """What is kept of a frame while its video is read."""
 
     observation: Observation
     thumbnail: Pixels
 
     @classmethod
     def of(cls, observation: Observation, picture: Pixels) -> "Glimpse":
-        step = max(picture.shape[1] // 128, 1)
-        small = cv2.resize(picture[::step, ::step], THUMBNAIL_WH, interpolation=cv2.INTER_AREA)
+        small = cv2.resize(picture, THUMBNAIL_WH, interpolation=cv2.INTER_AREA)
         return cls(observation, np.asarray(small, np.uint8))
 
 

@@ -16,6 +16,7 @@ from stream.settings import MIN_CONFIDENCE
 from training.coco import Boxes, Precision, average_precision
 
 MIN_IOU: Final = 0.5
+NO_HAND: Final = "no hand"
 
 
 class Sighting(NamedTuple):
@@ -39,7 +40,11 @@ class Outcome(NamedTuple):
     @property
     def found_tool(self) -> str | None:
         """None where the hand was missed: no prediction, or one in another place."""
-        return self.top.tool if self.top and (not self.truth or self.iou >= MIN_IOU) else None
+        if not (self.top and self.truth):
+            return self.top.tool if self.top else None
+        # A box holds the tool too, so a wrong tool brings a poor overlap with it.
+        in_place = self.iou >= MIN_IOU if self.top.tool == self.truth.tool else self.iou > 0
+        return self.top.tool if in_place else None
 
     @property
     def correct(self) -> bool:
@@ -50,6 +55,7 @@ class Outcome(NamedTuple):
 class Scores:
     outcomes: tuple[Outcome, ...]
     precision: Precision
+    tools: tuple[str, ...]
 
     @property
     def accuracy(self) -> float:
@@ -73,6 +79,21 @@ class Scores:
             (o.side, o.truth.tool if o.truth else None, o.found_tool) for o in self.outcomes
         )
 
+    def confusion_table(self, side: Side) -> dict[str, dict[str, int]]:
+        """One hand's counts by true tool and then by found tool, without empty rows."""
+        counts, tools = self.confusion, (*self.tools, None)
+        rows = {
+            true or NO_HAND: {found or NO_HAND: counts[side, true, found] for found in tools}
+            for true in tools
+        }
+        return {true: row for true, row in rows.items() if any(row.values())}
+
+    @property
+    def errors(self) -> list[Outcome]:
+        """The worst first: the surer a wrong answer, the worse, and a miss ranks as half sure."""
+        wrong = (outcome for outcome in self.outcomes if not outcome.correct)
+        return sorted(wrong, key=lambda error: -(error.top.confidence if error.top else 0.5))
+
 
 def score(
     truths: Sequence[Boxes], predictions: Sequence[Boxes], class_names: Sequence[str]
@@ -92,7 +113,8 @@ def score(
                 outcomes.append(Outcome(picture, side, None, top))
     if not any(outcome.truth for outcome in outcomes):
         raise InputError("there is no true box of a hand to score against")
-    return Scores(tuple(outcomes), average_precision(truths, predictions, class_names))
+    tools = tuple(dict.fromkeys(pair[1] for pair in pairs if pair))
+    return Scores(tuple(outcomes), average_precision(truths, predictions, class_names), tools)
 
 
 def _sightings(

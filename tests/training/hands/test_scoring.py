@@ -19,6 +19,8 @@ TRUTH = Boxes([RIGHT, LEFT], [0, 3])
         (Boxes([RIGHT, RIGHT], [0, 2], [0.6, 0.7]), "empty"),
         (Boxes([RIGHT, ELSEWHERE], [0, 0], [0.6, 0.7]), None),
         (Boxes([RIGHT, RIGHT], [0, 4], [0.6, 0.9]), "scissors"),
+        (Boxes([(0, 0, 10, 3)], [2], [0.9]), "empty"),
+        (Boxes([ELSEWHERE], [2], [0.9]), None),
         (Boxes([RIGHT], [1], [0.9]), None),
         (Boxes([], [], []), None),
     ],
