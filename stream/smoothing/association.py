@@ -1,86 +1,135 @@
-"""Which candidate is the surgeon's hand."""
+"""Which candidate is the surgeon's left hand, and which the right."""
 
 import math
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from stream.boxes import iou
-from stream.hands.states import Candidate
+from stream.boxes import Box, iou
+from stream.hands.states import Candidate, Observation
 from stream.settings import MIN_CONFIDENCE
-from stream.smoothing.box_filter import Motion, centre_and_size
+from stream.smoothing.motion import Motion, centre_and_size, to_box
 
 FAINT: Final = 0.1
 """A candidate this weak continues a track, but cannot start one."""
-GATE: Final = 0.4
-"""How far from its track a hand may be, in box sizes, beyond the track's own uncertainty."""
+LONGEST_FAINT_S: Final = 3.0
+"""Without a limit, a track could cling for good to something that faintly looks like a hand."""
+GATE: Final = 0.35
+GATE_PER_S: Final = 1.5
+"""How far from its track a hand may be, in box sizes. The gate widens while it is not seen."""
 SAME_HAND_IOU: Final = 0.7
 TAKEOVER_LEAD: Final = 0.2
-"""Score x seconds by which a hand elsewhere must beat the tracked one to replace it."""
+"""Score x seconds by which a challenger must lead: 0.3 s over a lost hand, 1 s at 0.9 to 0.7."""
 
 
 class Claim(NamedTuple):
+    """A candidate that may be a certain hand."""
+
     weight: float
-    candidate: Candidate
+    """The score, plus up to 1 for lying where the hand was expected."""
+    score: float
+    box: Box
+    scores: tuple[float, ...]
     on_track: bool
 
 
-def claims(candidates: Sequence[Candidate], expected: Motion | None) -> list[Claim]:
-    """The candidates that may be this hand, likeliest first."""
-    found = []
-    for candidate in candidates:
-        score = max(candidate.scores)
-        if score < FAINT:
-            break
-        if expected:
-            centre, size = centre_and_size(candidate.box)
-            scale = max(abs(size), abs(expected.size), 1.0) / math.sqrt(2)
-            reach = GATE + 3 * math.sqrt(expected.centre_variance)
-            distance = abs(centre - expected.centre) / scale / reach
-            if distance < 1:
-                found.append(Claim(score + 1 - distance, candidate, True))
-                continue
-        if score >= MIN_CONFIDENCE:
-            found.append(Claim(score, candidate, False))
-    if len(found) > 1:
-        found.sort(key=lambda claim: -claim.weight)
-    return found
+Choice = tuple[Claim | None, Claim | None]
+"""The hand, and the best claim away from its track."""
 
 
-def share_out(left: list[Claim], right: list[Claim]) -> tuple[list[Claim], list[Claim]]:
-    """One physical hand, detected as both left and right, goes to the stronger claim."""
-    if not left or not right:
-        return left, right
-    if left[0].weight >= right[0].weight:
-        right = _without(right, left[0])
-        return left[:1] + (_without(left[1:], right[0]) if right else left[1:]), right
-    right, left = share_out(right, left)
-    return left, right
-
-
-def _without(rivals: list[Claim], taken: Claim) -> list[Claim]:
-    box = taken.candidate.box
-    return [claim for claim in rivals if iou(claim.candidate.box, box) < SAME_HAND_IOU]
-
-
-class Follower:
-    """Stays with the tracked hand until another has outscored it for a while."""
+class _Follower:
+    """Stays with the tracked hand until one elsewhere has outscored it for a while."""
 
     def __init__(self) -> None:
         self._lead = 0.0
+        self._seen_s = self._seen_clearly_s = -math.inf
 
-    def choose(self, options: list[Claim], tracked: bool, elapsed_s: float) -> Claim | None:
-        own = rival = None
-        for claim in reversed(options):
+    def claims(
+        self, candidates: Sequence[Candidate], expected: Motion | None, time_s: float
+    ) -> list[Claim]:
+        """Likeliest first."""
+        least = FAINT if time_s - self._seen_clearly_s < LONGEST_FAINT_S else MIN_CONFIDENCE
+        gate = GATE + GATE_PER_S * (time_s - self._seen_s)
+        found = []
+        for box, scores in candidates:
+            score = max(scores)
+            if score < least:
+                break
+            nearness = _nearness(box, expected, gate) if expected else 0.0
+            if nearness or score >= MIN_CONFIDENCE:
+                found.append(Claim(score + nearness, score, box, scores, nearness > 0))
+        found.sort(reverse=True)
+        return found
+
+    def choose(self, claims: list[Claim], tracked: bool, time_s: float, elapsed_s: float) -> Choice:
+        chosen = rival = None
+        for claim in reversed(claims):
             if claim.on_track:
-                own = claim
+                chosen = claim
             else:
                 rival = claim
         if rival or self._lead:
-            gain = (max(rival.candidate.scores) if rival else 0) - (
-                max(own.candidate.scores) if own else FAINT
-            )
+            gain = (rival.score if rival else 0.0) - (chosen.score if chosen else FAINT)
             self._lead = max(0.0, self._lead + gain * elapsed_s)
         if rival and (not tracked or self._lead >= TAKEOVER_LEAD):
-            self._lead = 0.0
-            return rival
-        return own
+            chosen, self._lead = rival, 0.0
+        if chosen:
+            self._seen_s = time_s
+            if chosen.score >= MIN_CONFIDENCE:
+                self._seen_clearly_s = time_s
+        return chosen, rival
+
+
+class Association:
+    def __init__(self) -> None:
+        self._left, self._right = _Follower(), _Follower()
+        self._left_lead: float | None = None
+        """While both sides claim one physical hand: positive if it is the left's."""
+
+    def choose(
+        self,
+        observation: Observation,
+        elapsed_s: float,
+        at_left: Motion | None,
+        at_right: Motion | None,
+    ) -> tuple[Choice, Choice]:
+        _, time_s, candidates = observation
+        left = self._left.claims(candidates[0], at_left, time_s)
+        right = self._right.claims(candidates[1], at_right, time_s)
+        lefts, rights = _foremost(left, at_left), _foremost(right, at_right)
+        if lefts and rights and iou(lefts.box, rights.box) >= SAME_HAND_IOU:
+            if self._is_left(lefts, rights, elapsed_s):
+                right = _apart(right, lefts)
+            else:
+                left = _apart(left, rights)
+        else:
+            self._left_lead = None
+        on_left = self._left.choose(left, at_left is not None, time_s, elapsed_s)
+        return on_left, self._right.choose(right, at_right is not None, time_s, elapsed_s)
+
+    def _is_left(self, lefts: Claim, rights: Claim, elapsed_s: float) -> bool:
+        """The hand stays with the side that tracked it, until the other has led for a while."""
+        if self._left_lead is None:
+            self._left_lead = math.copysign(TAKEOVER_LEAD, lefts.weight - rights.weight)
+        lead = self._left_lead + (lefts.score - rights.score) * elapsed_s
+        self._left_lead = max(-TAKEOVER_LEAD, min(TAKEOVER_LEAD, lead))
+        return self._left_lead >= 0
+
+
+def _nearness(box: Box, expected: Motion, gate: float) -> float:
+    """From 1 on the expected spot to 0 at the edge of the gate and beyond."""
+    centre, size = centre_and_size(box)
+    side_px = max(abs(size), abs(expected[2]), 1.0) * 0.5**0.5
+    return max(0.0, 1 - abs(centre - expected[0]) / (gate * side_px))
+
+
+def _foremost(claims: list[Claim], expected: Motion | None) -> Claim | None:
+    """A hand that was missed still claims its place: it may have been taken for the other."""
+    if claims:
+        return claims[0]
+    if expected:
+        return Claim(1.0, FAINT, to_box(expected), (), True)
+    return None
+
+
+def _apart(claims: list[Claim], taken: Claim) -> list[Claim]:
+    return [claim for claim in claims if iou(claim.box, taken.box) < SAME_HAND_IOU]

@@ -2,18 +2,22 @@
 
 from collections import deque
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
+from math import exp, log
+from operator import mul
 from typing import Final
 
 import numpy as np
 
 from stream.arrays import Floats
-from stream.smoothing.tool_rates import change_probabilities, change_rates
+from stream.smoothing.tool_chain import ToolChain
 
-SCORE_FLOOR: Final = 0.15
-"""Added to every score. At 0 one frame could rule a tool out; when large, nothing counts."""
-LOOKS_PER_S: Final = 15.0
-"""Errors come in bursts, so a second of video is worth only this many independent looks."""
+EVIDENCE_PER_S: Final = 25.0
+"""The log-likelihood that a tool gains in a second at score 1.
+
+It goes with the square of the score, since the detector's mistakes come with middling scores.
+Much higher, and bursts of mistakes become segments; much lower, and short segments vanish.
+"""
 LONGEST_LOOK_S: Final = 0.2
 """The first frame after a stall does not speak for the whole stall."""
 SWITCH_ODDS: Final = 2.0
@@ -28,35 +32,45 @@ class ToolFilter:
     """
 
     def __init__(self, tools: Sequence[str]) -> None:
-        self._changes = lru_cache(256)(partial(change_probabilities, change_rates(tools)))
-        self._ones = np.ones(len(tools))
-        self._identity = np.eye(len(tools))
-        self._belief: Floats = self._ones / len(tools)
-        self._filtered: deque[Floats] = deque()
-        self._newer_steps: list[Floats] = []
-        self._newer_product: Floats = self._identity
+        chain = ToolChain(tools)
+        self._changes = lru_cache(256)(chain.changes)
+        self._tool_of_phase = chain.tool_of_phase
+        self._tool_count = len(tools)
+        self._identity = np.eye(len(chain.tool_of_phase))
+        self._ones = np.ones(len(chain.tool_of_phase))
+        self._beliefs: deque[list[float]] = deque()
         self._older_products: list[Floats] = []
+        self._newer_steps: list[Floats] = []
+        # The belief rides as a last row under the newer steps' product: NumPy's cost is per call.
+        self._newer: Floats = np.vstack([self._identity, self._identity[: len(tools)].sum(axis=0)])
+        self._log_total = 0.0
         self._reported: int | None = None
 
     def observe(self, elapsed_s: float, scores: Sequence[float] | None) -> None:
-        step = self._changes(round(elapsed_s, 3))
+        step = self._changes(round(elapsed_s, 4))
         if scores:
-            looks = LOOKS_PER_S * min(elapsed_s, LONGEST_LOOK_S)
-            likelihood = [(score + SCORE_FLOOR) ** looks for score in scores]
-            # Scaled so that the belief keeps summing to 1, which also bounds every product.
-            step = step * likelihood
-            step /= sum((self._belief @ step).tolist())
-        self._belief = self._belief @ step
-        self._filtered.append(self._belief)
+            weight = EVIDENCE_PER_S * min(elapsed_s, LONGEST_LOOK_S)
+            # Dividing by the belief's last total keeps it, and every product, from overflowing.
+            log_total = self._log_total
+            step = step * np.array(
+                [exp(weight * scores[i] * scores[i] - log_total) for i in self._tool_of_phase]
+            )
         self._newer_steps.append(step)
-        self._newer_product = self._newer_product @ step
+        self._newer = self._newer @ step
+        belief = self._newer[-1].tolist()
+        self._beliefs.append(belief)
+        self._log_total = log(sum(belief))
 
     def decide(self) -> tuple[int, float]:
         """The tool's index and its probability."""
         if not self._older_products:
             self._turn_over()
-        future = self._older_products.pop() @ (self._newer_product @ self._ones)
-        chances: list[float] = (self._filtered.popleft() * future).tolist()
+        belief, older = self._beliefs.popleft(), self._older_products.pop()
+        if self._beliefs:
+            belief = list(map(mul, belief, (older @ (self._newer[:-1] @ self._ones)).tolist()))
+        chances = belief[: self._tool_count]
+        for phase in range(self._tool_count, len(belief)):
+            chances[self._tool_of_phase[phase]] += belief[phase]
         best = max(chances)
         if self._reported is None or best > SWITCH_ODDS * chances[self._reported]:
             self._reported = chances.index(best)
@@ -71,4 +85,4 @@ class ToolFilter:
         for step in self._newer_steps[:0:-1]:
             self._older_products.append(step @ self._older_products[-1])
         self._newer_steps.clear()
-        self._newer_product = self._identity
+        self._newer[:-1] = self._identity
