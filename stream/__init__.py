@@ -2,4 +2,6 @@
 
 from stream import privacy
 
+__version__ = "0.1.0"
+
 privacy.silence_telemetry()

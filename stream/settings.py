@@ -4,8 +4,9 @@ Nothing heavy is imported here, so that `--help` can show the defaults at once.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Final, Literal, get_args
+from typing import Any, Final, Literal, get_args
 
 from stream.errors import SettingsError
 
@@ -67,6 +68,51 @@ class Span:
             raise SettingsError(
                 f"the start ({self.start_s} s) must be 0 or more and before the end ({self.end_s} s)"
             )
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """All that decides what `analyze` writes for a video, apart from the model."""
+
+    smoothing: Smoothing = Smoothing()
+    view: View = View()
+    span: Span = Span()
+    video: bool = True
+    """Write annotated.mp4."""
+    keep_audio: bool = False
+    health: bool = False
+    """Check about one frame a second for distortions."""
+
+    def __post_init__(self) -> None:
+        if self.keep_audio and not self.video:
+            raise SettingsError("--keep-audio needs the video that --no-video leaves out")
+
+    def to_summary(self) -> dict[str, Any]:
+        delay_s, end_s = self.smoothing.delay_s, self.span.end_s
+        return {
+            "smoother": self.smoothing.method,
+            "delay": "all" if delay_s == OFFLINE else delay_s,
+            "mirror": self.view.mirror,
+            "crop": self.view.crop and list(self.view.crop),
+            "masks": [list(mask) for mask in self.view.masks],
+            "start": self.span.start_s,
+            "end": None if end_s == math.inf else end_s,
+            "video": self.video,
+            "keep_audio": self.keep_audio,
+            "health": self.health,
+        }
+
+    @classmethod
+    def from_summary(cls, stored: Mapping[str, Any]) -> "Analysis":
+        crop, masks = stored["crop"], stored["masks"]
+        return cls(
+            Smoothing(stored["smoother"], parse_delay(str(stored["delay"]))),
+            View(stored["mirror"], crop and tuple(crop), tuple(map(tuple, masks))),
+            Span(stored["start"], stored["end"] or math.inf),
+            stored["video"],
+            stored["keep_audio"],
+            stored["health"],
+        )
 
 
 def parse_delay(text: str) -> float:

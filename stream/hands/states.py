@@ -10,6 +10,10 @@ SIDES: Final[tuple[Side, Side]] = ("left", "right")
 EMPTY: Final = "empty"
 """The tool of a hand that holds nothing."""
 
+CANDIDATES_PER_HAND: Final = 3
+FAINTEST_SCORE: Final = 0.02
+"""A candidate whose every score is lower is dropped."""
+
 BoxSource = Literal["detected", "imputed", "absent"]
 
 
@@ -68,3 +72,10 @@ class Segment(NamedTuple):
 
 def absent(side: Side) -> Hand:
     return Hand(side, None, 0.0, None, "absent")
+
+
+def hand_json(hand: Hand) -> dict[str, object]:
+    """A hand as `detect --json` prints it."""
+    box = hand.box and [round(edge, 1) for edge in hand.box]
+    confidence = round(hand.confidence, 3)
+    return {"hand": hand.side, "tool": hand.tool, "confidence": confidence, "box": box}

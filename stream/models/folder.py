@@ -14,6 +14,11 @@ Precision = Literal["fp32", "fp16", "int8"]
 FORMAT_VERSION: Final = 1
 METADATA_KEY: Final = "toolsight"
 CARD_NAME: Final = "MODEL_CARD.md"
+BATCH_AXIS: Final = "batch"
+FASTEST_FIRST: Final[dict[str, tuple[Precision, ...]]] = {
+    "cuda": ("fp16", "fp32", "int8"),
+    "cpu": ("int8", "fp32", "fp16"),
+}
 
 
 @dataclass(frozen=True)
@@ -54,15 +59,15 @@ def precision_file(folder: Path, precision: Precision) -> Path:
     return folder / f"{precision}.onnx"
 
 
-def choose_file(model: Path, preferred: tuple[Precision, ...]) -> Path:
-    """The file itself, or the first of the preferred precisions that the folder holds."""
+def choose_file(model: Path, hardware: Literal["cuda", "cpu"]) -> Path:
+    """The file itself, or the folder's fastest precision for this hardware."""
     if not model.exists():
         raise ModelError(f"{model}: no such model")
     if model.is_dir():
-        for precision in preferred:
+        for precision in FASTEST_FIRST[hardware]:
             if (file := precision_file(model, precision)).is_file():
                 return file
-        raise ModelError(f"{model} is not a model folder: it holds no {preferred[0]}.onnx")
+        raise ModelError(f"{model} is not a model folder: it holds no fp32.onnx")
     if model.suffix.lower() in {".pt", ".pth", ".safetensors"}:
         raise ModelError(
             f"{model} is a checkpoint: convert it with `toolsight export`, or, if it comes from "

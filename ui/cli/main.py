@@ -1,5 +1,6 @@
 """The `toolsight` command."""
 
+import logging
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,9 +10,21 @@ import typer
 from stream.errors import SettingsError, ToolsightError
 from ui.cli.terminal import say
 
-COMMAND_MODULES = (
-    "demo analyze live detect serve report evaluate train label export doctor circles distortions"
-).split()
+COMMAND_MODULES = [
+    "demo",
+    "analyze",
+    "live",
+    "detect",
+    "serve",
+    "report",
+    "evaluate",
+    "train",
+    "label",
+    "export",
+    "doctor",
+    "circles",
+    "distortions",
+]
 EXTRA_OF_MODULE = {"ray": "cluster"} | dict.fromkeys(
     ("torch", "torchvision", "ultralytics", "timm", "onnx", "nncf", "pycocotools", "safetensors"),
     "train",
@@ -31,7 +44,17 @@ for name in COMMAND_MODULES:
         app.add_typer(import_module(f"ui.cli.{name}").app)
 
 
+class _SayHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
+        say(prefix + record.getMessage())
+
+
 def main() -> None:
+    log = logging.getLogger("toolsight")
+    log.addHandler(_SayHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
     try:
         app()
     except (ToolsightError, OSError) as error:

@@ -29,6 +29,9 @@ MaskOption = Annotated[
     list[str] | None,
     typer.Option("--mask", metavar="X1,Y1,X2,Y2", help="Paint over this region. May be repeated."),
 ]
+HealthOption = Annotated[
+    bool, typer.Option("--health", help="Check a frame a second for picture faults.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one line of JSON per input.")]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
 ClusterOption = Annotated[

@@ -1,0 +1,30 @@
+"""Calibrated INT8."""
+
+import contextlib
+import io
+import logging
+
+import nncf
+import onnx
+
+from export.graph import DECODER_NODES, INPUT_NAME
+from stream.arrays import Array
+
+
+def quantize(graph: onnx.ModelProto, samples: Array) -> onnx.ModelProto:
+    """The decoder, and so the outputs of the last convolutions, stay in float."""
+    nncf.set_log_level(logging.ERROR)
+    # Results alone belong on stdout, and NNCF draws its progress there.
+    with contextlib.redirect_stdout(io.StringIO()):
+        quantized: onnx.ModelProto = nncf.quantize(
+            graph,
+            nncf.Dataset(list(samples), lambda sample: {INPUT_NAME: sample[None]}),
+            subset_size=len(samples),
+            preset=nncf.QuantizationPreset.MIXED,
+            ignored_scope=nncf.IgnoredScope(patterns=[DECODER_NODES], validate=False),
+            # 7-bit weights: without VNNI, a sum of two 8-bit products overflows.
+            advanced_parameters=nncf.AdvancedQuantizationParameters(
+                overflow_fix=nncf.OverflowFix.ENABLE
+            ),
+        )
+    return quantized

@@ -1,0 +1,188 @@
+"""One recorded video, from its file to its states or its results folder."""
+
+import math
+import os
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack, closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Final
+
+import numpy as np
+
+from stream import __version__
+from stream.arrays import Pixels
+from stream.distortions.events import HealthEvent
+from stream.errors import InputError, OutputError, first_line
+from stream.hands.clipping import clipped
+from stream.hands.detector import HandDetector
+from stream.hands.states import HandState
+from stream.pipeline import Pipeline
+from stream.progress import Progress, no_progress
+from stream.results import folder as files
+from stream.results.folder import Results
+from stream.results.observations import ObservationWriter
+from stream.results.places import choose_folder, describe_source, staging
+from stream.results.video import AnnotatedVideo, alerts_at
+from stream.results.writer import ResultsWriter
+from stream.settings import Analysis, View
+from stream.smoothing.methods import make_smoother, unsmoothed
+from stream.video.file import VideoFile
+from stream.video.geometry import Geometry
+
+PathLike = str | os.PathLike[str]
+
+PROGRESS_EVERY: Final = 8
+
+
+def track(
+    video: PathLike, settings: Analysis | None = None, detector: HandDetector | None = None
+) -> Generator[HandState]:
+    """Both hands in every frame of a video. Nothing is written."""
+    settings = settings or Analysis()
+    source = VideoFile(Path(video), settings.view, settings.span)
+    detector = detector or HandDetector()
+    smoother = make_smoother(settings.smoothing, detector.tools)
+    region = source.geometry.region
+    with Pipeline([source], detector, live=False) as pipeline:
+        for _, _, observation in pipeline:
+            yield from (clipped(state, region) for state in smoother.push(observation))
+    yield from (clipped(state, region) for state in smoother.flush())
+    if source.problems:
+        raise InputError(f"{video}: {'; '.join(source.problems)}")
+
+
+def detect(
+    picture: PathLike | Pixels, view: View | None = None, detector: HandDetector | None = None
+) -> HandState:
+    """Both hands in one picture: a file, or an RGB array."""
+    from stream.video.pictures import read_picture, to_rgb
+
+    rgb = to_rgb(picture) if isinstance(picture, np.ndarray) else read_picture(Path(picture))
+    detector = detector or HandDetector(goal="latency")
+    return unsmoothed(detector.observe_picture(rgb, view), detector.tools)
+
+
+def analyze(
+    video: PathLike,
+    out: PathLike,
+    settings: Analysis | None = None,
+    detector: HandDetector | None = None,
+    *,
+    overwrite: bool = False,
+    progress: Progress = no_progress,
+) -> Results:
+    """Writes a folder under `out`, unless it is there already for this video, model and settings."""
+    folder = choose_folder(Path(out), Path(video), set(), overwrite)
+    settings, detector = settings or Analysis(), detector or HandDetector()
+    return (not overwrite and finished_results(folder, settings, detector)) or analyze_into(
+        Path(video), folder, settings, detector, overwrite, progress
+    )
+
+
+def finished_results(folder: Path, settings: Analysis, detector: HandDetector) -> Results | None:
+    """The results that `choose_folder` found for a video, if any."""
+    if not (folder / files.SUMMARY).exists():
+        return None
+    results = Results(folder)
+    earlier, wanted = results.summary.get("settings", {}), settings.to_summary()
+    changed = [name for name in wanted if earlier.get(name) != wanted[name]]
+    changed += ["model"] * (results.summary.get("model") != detector.identity)
+    if changed:
+        raise OutputError(
+            f"{folder} holds this video's results with other settings ({', '.join(changed)}): "
+            "choose another --out, or add --overwrite"
+        )
+    needed = files.HANDS, files.SEGMENTS, *[files.VIDEO] * settings.video
+    if missing := [name for name in needed if not (folder / name).exists()]:
+        raise OutputError(f"{folder} has lost its {missing[0]}: add --overwrite to write it again")
+    return results
+
+
+def analyze_into(
+    video: Path,
+    folder: Path,
+    settings: Analysis,
+    detector: HandDetector,
+    overwrite: bool,
+    progress: Progress,
+) -> Results:
+    source = VideoFile(video, settings.view, settings.span)
+    about = describe_run(video.name, source.geometry, source.fps, settings, detector)
+    about |= {"source": describe_source(video), "video": files.VIDEO if settings.video else None}
+    try:
+        with (
+            staging(folder, overwrite) as scratch,
+            closing(ResultsWriter(scratch, about)) as writer,
+        ):
+            events = _run(source, writer, settings, detector, progress)
+            writer.finish(problems=source.problems, events=events)
+    except OSError as error:
+        raise OutputError(f"{folder} cannot be written: {first_line(error)}") from error
+    return Results(folder)
+
+
+def describe_run(
+    name: str, geometry: Geometry, fps: float, settings: Analysis, detector: HandDetector
+) -> dict[str, Any]:
+    """The entries of a summary that are known before the first state."""
+    return {
+        "name": name,
+        "toolsight": __version__,
+        "picture_wh": geometry.picture_wh,
+        "region": geometry.region,
+        "fps": fps,
+        "tools": detector.tools,
+        "model": detector.identity,
+        "device": detector.runtime.description,
+        "settings": settings.to_summary(),
+    }
+
+
+def _run(
+    source: VideoFile,
+    writer: ResultsWriter,
+    settings: Analysis,
+    detector: HandDetector,
+    progress: Progress,
+) -> list[dict[str, Any]]:
+    """Returns the feed-health events."""
+    smoother = make_smoother(settings.smoothing, detector.tools)
+    region, start_s = source.geometry.region, settings.span.start_s
+    total_s = min(settings.span.end_s, source.duration_s or math.inf) - start_s
+    events: dict[tuple[str, float], dict[str, Any]] = {}
+
+    def note(changes: Iterable[HealthEvent]) -> None:
+        events.update({(event.kind, event.start): asdict(event) for event in changes})
+
+    def emit(states: list[HandState]) -> None:
+        for state in states:
+            state = clipped(state, region)
+            writer.add(state)
+            if video:
+                video.add(state, alerts_at(state.time_s, events.values()))
+
+    with ExitStack() as stack:
+        stored = ObservationWriter(writer.folder / files.OBSERVATIONS, len(detector.tools))
+        stack.callback(stored.close)
+        video = health = None
+        if settings.video:
+            path = writer.folder / files.VIDEO
+            video = AnnotatedVideo(path, source, smoother.delay, settings.keep_audio)
+            stack.enter_context(video)
+        if settings.health:
+            from stream.distortions.health import FeedHealth
+
+            health = FeedHealth(device=detector.device)
+            stack.callback(lambda: note(health.close()))
+        for _, frame, observation in stack.enter_context(Pipeline([source], detector, live=False)):
+            stored.add(observation)
+            if video:
+                video.hold(frame)
+            if health:
+                note(health.offer(frame.time_s, frame.to_rgb))
+            emit(smoother.push(observation))
+            if frame.index % PROGRESS_EVERY == 0:
+                progress(frame.time_s - start_s, total_s if 0 < total_s < math.inf else None)
+        emit(smoother.flush())
+    return list(events.values())

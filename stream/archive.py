@@ -1,0 +1,133 @@
+"""Many videos: on this machine's cores, or on a cluster."""
+
+import threading
+from collections.abc import Generator, Iterable
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Final
+
+from stream.analysis import PathLike, analyze_into, finished_results
+from stream.cluster import spread
+from stream.errors import InputError, OutputError
+from stream.files import VIDEO_SUFFIXES, expand_folders
+from stream.hands.detector import HandDetector
+from stream.progress import Progress, no_progress
+from stream.results import folder as files
+from stream.results.folder import Results
+from stream.results.places import choose_folder
+from stream.runtimes.machine import usable_cores
+from stream.settings import DEFAULT_DEVICE, Analysis, Device
+
+CORES_PER_VIDEO: Final = 4
+"""More than one reader can keep busy."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    video: Path
+    results: Results | None = None
+    skipped: bool = False
+    """The results were there already."""
+    error: str | None = None
+    """Why the video failed, or why its results are incomplete."""
+
+
+def analyze_many(
+    paths: Iterable[PathLike],
+    out: PathLike,
+    settings: Analysis | None = None,
+    model: PathLike | None = None,
+    device: Device = DEFAULT_DEVICE,
+    *,
+    overwrite: bool = False,
+    cluster: str | None = None,
+    progress: Progress = no_progress,
+) -> Generator[Outcome]:
+    """Videos and folders of them, each as it finishes. One bad video does not stop the rest."""
+    taken: set[str] = set()
+    jobs = [(v, choose_folder(Path(out), v, taken, overwrite)) for v in _videos(paths)]
+    settings = settings or Analysis()
+    if cluster is None:
+        yield from _here(jobs, settings, HandDetector(model, device), overwrite, progress)
+        return
+    work = partial(
+        _on_worker, settings, Path(model).resolve() if model else None, device, overwrite
+    )
+    named = {(video.resolve(), folder.resolve()): video for video, folder in jobs}
+    finished = spread(work, named, cluster, use_gpus=device != "cpu")
+    for count, (job, outcome) in enumerate(finished, 1):
+        progress(count, len(jobs))
+        yield replace(outcome, video=named[job])
+
+
+def _videos(paths: Iterable[PathLike]) -> list[Path]:
+    given = [Path(path) for path in paths]
+    found = {
+        video.resolve(): video
+        for video in expand_folders(given, VIDEO_SUFFIXES)
+        # Results kept inside an archive are not part of it.
+        if video in given or not (video.parent / files.OBSERVATIONS).exists()
+    }
+    return list(found.values())
+
+
+def _here(
+    jobs: list[tuple[Path, Path]],
+    settings: Analysis,
+    detector: HandDetector,
+    overwrite: bool,
+    progress: Progress,
+) -> Generator[Outcome]:
+    sizes = {video: video.stat().st_size if video.is_file() else 0 for video, _ in jobs}
+    total, running = sum(sizes.values()), dict[Path, float]()
+    finished = 0
+    stopped = threading.Event()
+
+    def report(video: Path, done_s: float, total_s: float | None) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        running[video] = sizes[video] * min(1, done_s / total_s) if total_s else 0
+        progress(finished + sum(running.copy().values()), total)
+
+    # At least two at once, so that the cores work on while a file is opened or finished.
+    with ThreadPoolExecutor(1 + max(1, usable_cores() // CORES_PER_VIDEO)) as pool:
+        try:
+            for future in as_completed(
+                pool.submit(_one, *job, settings, detector, overwrite, partial(report, job[0]))
+                for job in jobs
+            ):
+                outcome = future.result()
+                running.pop(outcome.video, None)
+                finished += sizes[outcome.video]
+                yield outcome
+        finally:
+            stopped.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def _one(
+    video: Path,
+    folder: Path,
+    settings: Analysis,
+    detector: HandDetector,
+    overwrite: bool,
+    progress: Progress,
+) -> Outcome:
+    try:
+        earlier = None if overwrite else finished_results(folder, settings, detector)
+        results = earlier or analyze_into(video, folder, settings, detector, overwrite, progress)
+    except (InputError, OutputError) as error:
+        return Outcome(video, error=str(error))
+    problems = "; ".join(results.summary["problems"])
+    return Outcome(video, results, bool(earlier), f"{video}: {problems}" if problems else None)
+
+
+_worker_detector = cache(HandDetector)
+
+
+def _on_worker(
+    settings: Analysis, model: Path | None, device: Device, overwrite: bool, job: tuple[Path, Path]
+) -> Outcome:
+    return _one(*job, settings, _worker_detector(model, device), overwrite, no_progress)

@@ -1,0 +1,74 @@
+"""Independent jobs, here or on a Ray cluster."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Final, TypeVar
+
+from stream.errors import DeviceError, ToolsightError, first_line
+from stream.privacy import SILENT_ENVIRONMENT
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+CORES_PER_JOB: Final = 2
+RETRIES: Final = 5
+"""For a job whose worker or node dies."""
+
+
+def spread(
+    function: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    cluster: str | None = None,
+    *,
+    use_gpus: bool = True,
+) -> Iterator[tuple[Job, Result]]:
+    """Yields each job as it finishes. Nodes must see the same files under the same paths."""
+    if cluster is None:
+        yield from ((job, function(job)) for job in jobs)
+        return
+    import ray
+
+    _check_reachable(cluster)
+    environment = {"env_vars": SILENT_ENVIRONMENT}
+    try:
+        ray.init(cluster, runtime_env=environment, logging_level="ERROR", log_to_driver=False)
+    except (ConnectionError, ValueError) as error:
+        raise DeviceError(f"no Ray cluster at {cluster}: {first_line(error)}") from error
+    try:
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        gpus = int(use_gpus and any(node.get("GPU") for node in nodes))
+        cores = min([CORES_PER_JOB, *(node["CPU"] for node in nodes if node.get("CPU"))])
+        # max_calls=0 keeps a GPU worker, and so its loaded model, from one job to the next.
+        remote = ray.remote(num_cpus=cores, num_gpus=gpus, max_retries=RETRIES, max_calls=0)(_run)
+        running = {remote.remote(function, job, int(cores)): job for job in jobs}
+        while running:
+            (done,), _ = ray.wait(list(running))
+            result = ray.get(done)
+            if isinstance(result, ToolsightError):
+                raise result
+            yield running.pop(done), result
+    finally:
+        ray.shutdown()
+
+
+def _run(function: Callable[[Job], Result], job: Job, cores: int) -> Result | ToolsightError:
+    from stream.runtimes import machine
+
+    machine.limit_cores(cores)
+    try:
+        return function(job)
+    except ToolsightError as error:
+        return error  # Raised, its one line would come back inside Ray's traceback.
+
+
+def _check_reachable(cluster: str) -> None:
+    """Ray itself keeps trying a dead address for many minutes."""
+    import socket
+    from urllib.parse import urlsplit
+
+    if cluster == "auto":
+        return
+    try:
+        address = urlsplit(cluster if "://" in cluster else f"//{cluster}")
+        socket.create_connection((address.hostname, address.port or 6379), timeout=5).close()
+    except (OSError, ValueError) as error:
+        raise DeviceError(f"no Ray cluster at {cluster}: {first_line(error)}") from error

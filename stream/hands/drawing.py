@@ -1,0 +1,120 @@
+"""Boxes, labels and the timeline strip of an annotated frame."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Final
+
+import cv2
+import numpy as np
+
+from stream.arrays import Pixels
+from stream.boxes import Box
+from stream.hands.colours import Rgb, tool_colour
+from stream.hands.states import Hand, HandState
+from stream.video.canvas import Canvas, to_yuv
+from stream.video.frame import Frame
+from stream.video.geometry import Size
+
+LARGEST_VIDEO_WH: Final = (1920, 1920)
+STRIP_SECONDS: Final = 20
+PANEL: Final = (24, 26, 31)
+ALERT: Final = (200, 30, 45)
+
+
+class Annotator:
+    """Draws a feed's frames, in order: its strip shows the last `STRIP_SECONDS`."""
+
+    def __init__(self, limit_wh: Size = LARGEST_VIDEO_WH, strip: bool = True) -> None:
+        self._limit_wh, self._with_strip = limit_wh, strip
+        self._strip: _Strip | None = None
+
+    def draw(self, frame: Frame, state: HandState, alerts: Sequence[str] = ()) -> Canvas:
+        canvas = frame.render(frame.geometry.size_within(self._limit_wh, enlarge=False))
+        unit = max(2, 2 * round(max(canvas.size_wh) / 640))
+        for hand in state.hands:
+            if hand.box:
+                _draw_hand(canvas, hand, frame.geometry.to_output(hand.box, canvas.size_wh), unit)
+        for row, alert in enumerate(alerts):
+            _draw_label(canvas, alert, (2 * unit, (2 + 11 * row) * unit), ALERT, unit)
+        if self._with_strip and canvas.size_wh[0] >= 120 * unit and canvas.size_wh[1] >= 60 * unit:
+            if self._strip is None or not self._strip.fits(canvas):
+                self._strip = _Strip(canvas, unit, state.time_s)
+            self._strip.draw(canvas, state)
+        return canvas
+
+
+def tool_title(tool: str | None) -> str:
+    return (tool or "unknown").replace("_", " ")
+
+
+def _draw_hand(canvas: Canvas, hand: Hand, box: Box, unit: int) -> None:
+    x1, y1, x2, y2 = (2 * round(edge / 2) for edge in box)
+    colour = tool_colour(hand.tool)
+    estimated = hand.source != "detected"
+    dash = 5 * unit if estimated else max(x2 - x1, y2 - y1, 1)
+    for x in range(x1, x2, 2 * dash):
+        canvas.fill((x, y1, min(x + dash, x2), y1 + unit), colour)
+        canvas.fill((x, y2 - unit, min(x + dash, x2), y2), colour)
+    for y in range(y1, y2, 2 * dash):
+        canvas.fill((x1, y, x1 + unit, min(y + dash, y2)), colour)
+        canvas.fill((x2 - unit, y, x2, min(y + dash, y2)), colour)
+    certainty = "(estimated)" if estimated else f"{hand.confidence:.2f}"
+    text = f"{hand.side.title()}: {tool_title(hand.tool)} {certainty}"
+    _draw_label(canvas, text, (x1, y1 - 10 * unit), colour, unit)
+
+
+def _draw_label(canvas: Canvas, text: str, corner: tuple[int, int], colour: Rgb, unit: int) -> None:
+    width, height = canvas.size_wh
+    luma = _lettering(text, to_yuv(colour, canvas.colourspace)[0], unit)[:height, :width]
+    x = max(0, min(corner[0], width - luma.shape[1]))
+    y = max(0, min(corner[1], height - luma.shape[0]))
+    canvas.fill((x, y, x + luma.shape[1], y + luma.shape[0]), colour)
+    canvas.planes[0][y : y + luma.shape[0], x : x + luma.shape[1]] = luma
+
+
+@lru_cache(maxsize=1024)
+def _lettering(text: str, ground: int, unit: int) -> Pixels:
+    font, scale, weight = cv2.FONT_HERSHEY_SIMPLEX, 0.25 * unit, max(1, unit // 2)
+    (width, _), _ = cv2.getTextSize(text, font, scale, weight)
+    luma = np.full((10 * unit, width // 2 * 2 + 4 * unit), ground, np.uint8)
+    ink = 16 if ground > 150 else 235
+    cv2.putText(luma, text, (2 * unit, round(7.3 * unit)), font, scale, ink, weight, cv2.LINE_AA)
+    return luma
+
+
+class _Strip:
+    """A row per hand along the bottom: its past flows left from the name of its present tool."""
+
+    def __init__(self, canvas: Canvas, unit: int, time_s: float) -> None:
+        self._unit, self._form = unit, (canvas.size_wh, canvas.colourspace)
+        self._width = canvas.size_wh[0] - 80 * unit
+        self._past = Canvas((self._width, 20 * unit), canvas.colourspace)
+        self._past.fill((0, 0, *self._past.size_wh), PANEL)
+        self._position = self._position_at(time_s)
+
+    def fits(self, canvas: Canvas) -> bool:
+        return self._form == (canvas.size_wh, canvas.colourspace)
+
+    def _position_at(self, time_s: float) -> int:
+        return int(time_s * self._width / STRIP_SECONDS) // 2 * 2
+
+    def draw(self, canvas: Canvas, state: HandState) -> None:
+        unit, width = self._unit, self._width
+        position = self._position_at(state.time_s)
+        if (shift := min(position - self._position, width)) > 0:
+            for plane, step in zip(self._past.planes, (shift, shift // 2, shift // 2), strict=True):
+                plane[:, :-step] = plane[:, step:]
+            self._past.fill((width - shift, 0, width, 20 * unit), PANEL)
+            # After an outage, only the last half second is taken to show this state.
+            left = width - min(shift, width // (2 * STRIP_SECONDS))
+            for row, hand in enumerate(state.hands):
+                region = left, (10 * row + 1) * unit, width, (10 * row + 9) * unit
+                self._past.fill(region, tool_colour(hand.tool))
+        self._position = position
+        top = canvas.size_wh[1] - 20 * unit
+        canvas.fill((width, top, *canvas.size_wh), PANEL)
+        for plane, past in zip(canvas.planes, self._past.planes, strict=True):
+            plane[-past.shape[0] :, : past.shape[1]] = past
+        for row, hand in enumerate(state.hands):
+            text = f"{hand.side.title()}: {tool_title(hand.tool)}"
+            _draw_label(canvas, text, (width, top + 10 * row * unit), PANEL, unit)

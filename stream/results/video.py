@@ -1,0 +1,92 @@
+"""annotated.mp4: drawn and encoded on a thread of its own."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Final, Self
+
+import av
+
+from stream.distortions.kinds import KINDS, title_of
+from stream.errors import InputError, OutputError, first_line
+from stream.hands.drawing import Annotator
+from stream.hands.states import HandState
+from stream.video.file import VideoFile
+from stream.video.frame import Frame
+from stream.video.sound import Sound
+from stream.video.writer import VideoWriter
+
+MAX_HELD_BYTES: Final = 64 << 20
+"""Frames that wait for their states may take this much; beyond it, they are decoded again."""
+BACKLOG: Final = 4
+
+
+class AnnotatedVideo:
+    """A context manager. Give it every frame with `hold`, and every state with `add`."""
+
+    def __init__(self, path: Path, source: VideoFile, delay_s: float, keep_audio: bool) -> None:
+        self._path, self._source, self._keep_audio = path, source, keep_audio
+        width, height = source.geometry.picture_wh
+        fits = delay_s * source.fps * width * height * 1.5 <= MAX_HELD_BYTES
+        self._held: deque[Frame] | None = deque() if fits else None
+        self._second_pass = source.again().frames()
+        self._annotator = Annotator()
+        self._writer: VideoWriter | None = None
+        self._thread = ThreadPoolExecutor(1, "toolsight-encode")
+        self._backlog: deque[Future[None]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        self._submit(self._close)
+        self._thread.shutdown()
+        if error_type is None:
+            self._wait(0)
+
+    def hold(self, frame: Frame) -> None:
+        if self._held is not None:
+            self._held.append(frame)
+
+    def add(self, state: HandState, alerts: Sequence[str] = ()) -> None:
+        frame = self._held.popleft() if self._held else None
+        self._submit(lambda: self._write(frame or self._decode_again(state), state, alerts))
+        self._wait(BACKLOG)
+
+    def _submit(self, work: Callable[[], None]) -> None:
+        self._backlog.append(self._thread.submit(work))
+
+    def _wait(self, backlog: int) -> None:
+        try:
+            while len(self._backlog) > backlog:
+                self._backlog.popleft().result()
+        except (av.FFmpegError, OSError) as error:
+            raise OutputError(f"{self._path} cannot be written: {first_line(error)}") from error
+
+    def _decode_again(self, state: HandState) -> Frame:
+        for frame in self._second_pass:
+            if frame.index == state.frame:
+                return frame
+        raise InputError(f"{self._source.path} has changed: frame {state.frame} is missing")
+
+    def _write(self, frame: Frame, state: HandState, alerts: Sequence[str]) -> None:
+        if self._writer is None:
+            start_stamp_s = self._source.first_stamp_s + frame.time_s
+            sound = Sound(self._source.path, start_stamp_s) if self._keep_audio else None
+            self._writer = VideoWriter(self._path, self._source.fps, sound=sound)
+        self._writer.write(self._annotator.draw(frame, state, alerts), frame.time_s)
+
+    def _close(self) -> None:
+        self._second_pass.close()
+        if self._writer:
+            self._writer.close()
+
+
+def alerts_at(time_s: float, events: Iterable[Mapping[str, Any]]) -> list[str]:
+    """The marks for the summary's feed-health events that last at this time."""
+    return [
+        f"Picture fault: {title_of(event['kind'])}"
+        for event in events
+        if event["kind"] in KINDS and event["start"] <= time_s <= (event["end"] or time_s)
+    ]

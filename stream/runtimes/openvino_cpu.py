@@ -1,0 +1,52 @@
+"""The fastest engine on x86 CPUs."""
+
+from pathlib import Path
+from queue import SimpleQueue
+
+import openvino
+
+from stream.arrays import Array
+from stream.runtimes.batches import in_fixed_batches
+from stream.runtimes.contract import Signature
+
+
+class OpenVinoRuntime:
+    def __init__(self, file: Path, lanes: int, threads: int) -> None:
+        core = openvino.Core()
+        model = core.read_model(file.read_bytes())
+        port = model.inputs[0]
+        shape = tuple(axis.get_length() if axis.is_static else None for axis in port.partial_shape)
+        described = model.has_rt_info("framework")
+        metadata = model.get_rt_info("framework").astype(dict) if described else {}
+        self.signature = Signature(
+            file,
+            {key: value.astype(str) for key, value in metadata.items()},
+            shape,
+            port.element_type.to_dtype(),
+        )
+        self.description = f"cpu (OpenVINO, {file.name})"
+        self.batch_size = shape[0] or 1
+        self.lanes = lanes
+        model.reshape([self.batch_size, *(axis or -1 for axis in shape[1:])])
+        options = {
+            "NUM_STREAMS": lanes,
+            "INFERENCE_NUM_THREADS": lanes * threads,
+            # Left alone, newer CPUs would decode boxes in bf16, which has 8 bits of precision.
+            "INFERENCE_PRECISION_HINT": "f32",
+            # Decoding and encoding share these cores.
+            "ENABLE_CPU_PINNING": False,
+        }
+        compiled = core.compile_model(model, "CPU", options)
+        self._idle: SimpleQueue[openvino.InferRequest] = SimpleQueue()
+        for _ in range(lanes):
+            self._idle.put(compiled.create_infer_request())
+
+    def run(self, batch: Array) -> list[Array]:
+        return in_fixed_batches(self._run_fixed, batch, self.batch_size)
+
+    def _run_fixed(self, batch: Array) -> list[Array]:
+        request = self._idle.get()
+        try:
+            return list(request.infer(batch, share_inputs=batch.flags.writeable).values())
+        finally:
+            self._idle.put(request)

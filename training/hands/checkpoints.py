@@ -1,0 +1,117 @@
+"""Networks for the hand detector: built, saved and loaded."""
+
+import copy
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Final
+
+import safetensors
+import safetensors.torch
+import yaml
+from torch import nn
+from ultralytics.nn.modules import Conv, Detect
+from ultralytics.nn.tasks import DetectionModel, load_checkpoint, yaml_model_load
+
+from stream.errors import ModelError, SettingsError, first_line
+from stream.models.folder import METADATA_KEY
+from stream.text.writing import replacing
+
+FORMAT_VERSION: Final = 1
+STARTING: Final = Path(__file__).parent / "starting"
+BUNDLED_WEIGHTS: Final = STARTING / "yolov5n-slim.safetensors"
+DEFAULT_INPUT_WH: Final = (384, 288)
+SIZES: Final = ("slim", "n", "s", "m", "l", "x")
+ACTIVATIONS: Final = {"torch.nn.ReLU()": nn.ReLU, "torch.nn.SiLU()": nn.SiLU}
+LAYERS: Final = frozenset({"Conv", "C3", "SPPF", "Concat", "nn.Upsample", "Detect"})
+
+
+def build_network(
+    layout: str | dict[str, Any],
+    names: Sequence[str],
+    input_wh: tuple[int, int] = DEFAULT_INPUT_WH,
+) -> Any:
+    """An untrained `DetectionModel` of one of `SIZES`, with `.names` and `.input_wh`."""
+    if isinstance(layout, dict):
+        config = copy.deepcopy(layout)
+    elif layout == "slim":
+        config = yaml.safe_load((STARTING / "yolov5n-slim.yaml").read_text())
+    elif layout in SIZES:
+        config = yaml_model_load(f"yolov5{layout}.yaml")
+    else:
+        raise SettingsError(f"unknown network {layout!r}: choose from {', '.join(SIZES)}")
+    # Ultralytics evaluates this text, and keeps the result for every network built later.
+    activation = config.pop("activation", "torch.nn.SiLU()")
+    usual, Conv.default_act = Conv.default_act, ACTIVATIONS[activation]()
+    try:
+        network = DetectionModel(config | {"nc": len(names)}, verbose=False)
+    finally:
+        Conv.default_act = usual
+    network.yaml["activation"] = activation
+    network.names, network.input_wh = dict(enumerate(names)), input_wh
+    return network
+
+
+def save_network(network: Any, path: Path) -> None:
+    """Weights in FP16, with all that is needed to build the network again. Holds no code."""
+    description = {
+        "format_version": FORMAT_VERSION,
+        "layout": network.yaml,
+        "names": list(network.names.values()),
+        "input_wh": network.input_wh,
+    }
+    weights = {
+        name: (tensor.half() if tensor.is_floating_point() else tensor).cpu().contiguous()
+        for name, tensor in network.state_dict().items()
+    }
+    with replacing(path) as scratch:
+        scratch.write_bytes(
+            safetensors.torch.save(weights, {METADATA_KEY: json.dumps(description)})
+        )
+
+
+def load_network(path: Path | None = None) -> Any:
+    """Our `.safetensors`, an Ultralytics `.pt`, or None for the bundled weights; FP32, in eval."""
+    path = path or BUNDLED_WEIGHTS
+    if not path.is_file():
+        raise ModelError(f"{path}: no such checkpoint")
+    try:
+        network = _load_pickled(path) if path.suffix.lower() == ".pt" else _load_own(path)
+    except ModelError:
+        raise
+    except Exception as error:  # A damaged file fails anywhere in torch or Ultralytics.
+        raise ModelError(
+            f"{path} is not a hand detector's checkpoint: {first_line(error)}"
+        ) from error
+    return network.float().eval()
+
+
+def _load_own(path: Path) -> Any:
+    with safetensors.safe_open(path, "pt") as file:
+        description = json.loads((file.metadata() or {})[METADATA_KEY])
+    if description["format_version"] > FORMAT_VERSION:
+        raise ModelError(f"{path} was saved by a newer toolsight: upgrade to use it")
+    layout = description["layout"]
+    if unknown := {layer[2] for layer in layout["backbone"] + layout["head"]} - LAYERS:
+        raise ModelError(f"{path} uses layers that YOLOv5 does not have: {sorted(unknown)}")
+    network = build_network(layout, description["names"], tuple(description["input_wh"]))
+    network.load_state_dict(safetensors.torch.load_file(path))
+    return network
+
+
+def _load_pickled(path: Path) -> Any:
+    if b"models.yolo" in path.read_bytes():
+        raise ModelError(
+            f"{path} comes from the classic YOLOv5 repository: export it there with "
+            "`python export.py --include onnx`, and pass the ONNX file to --model"
+        )
+    network, checkpoint = load_checkpoint(str(path.resolve()))
+    head = network.model[-1]
+    if type(head) is not Detect or head.reg_max == 1:
+        raise ModelError(
+            f"{path} is no YOLOv5: export it with Ultralytics, and pass that to --model"
+        )
+    size = checkpoint.get("train_args", {}).get("imgsz", DEFAULT_INPUT_WH[0])
+    width = -(-(size if isinstance(size, int) else max(size)) // 32) * 32
+    network.input_wh = width, -(-width * 3 // 128) * 32
+    return network

@@ -1,0 +1,52 @@
+"""From a network and real pictures to a model that `--model` takes."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, Final
+
+import numpy as np
+
+from export.hands import export_hands
+from export.model import ALL_PRECISIONS
+from stream.arrays import Pixels
+from stream.errors import InputError
+from stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, expand_folders
+from stream.hands.detector import model_input
+from stream.models.folder import Precision
+from stream.video.file import VideoFile
+from stream.video.frame import Frame
+from stream.video.pictures import read_picture
+
+SAMPLES: Final = 128
+
+
+def export_network(
+    network: Any,
+    calibration: Sequence[Path],
+    out: Path,
+    precisions: Sequence[Precision] = ALL_PRECISIONS,
+    *,
+    overwrite: bool = False,
+) -> dict[Precision, float]:
+    """`calibration` names pictures, videos or folders like those that the model will see."""
+    samples = calibration_samples(calibration, network.input_wh)
+    names = list(network.names.values())
+    return export_hands(network, names, samples, out, precisions, overwrite=overwrite)
+
+
+def calibration_samples(sources: Sequence[Path], input_wh: tuple[int, int]) -> Pixels:
+    files = expand_folders(sources, PICTURE_SUFFIXES | VIDEO_SUFFIXES)
+    if not files:
+        raise InputError("exporting needs pictures or videos to calibrate and check the model on")
+    files = files[:: -(-len(files) // SAMPLES)]
+    frames = (frame for file in files for frame in _spread(file, SAMPLES // len(files)))
+    return np.concatenate([model_input([frame], input_wh) for frame in frames])
+
+
+def _spread(file: Path, count: int) -> Iterator[Frame]:
+    if file.suffix.lower() not in VIDEO_SUFFIXES:
+        return iter([Frame.from_rgb(read_picture(file))])
+    video = VideoFile(file)
+    step = max(1, int((video.duration_s or 0) * video.fps / count))
+    return islice(video.frames(), 0, step * count, step)
