@@ -1,5 +1,7 @@
 """A drawn clip as a video file, with its truth."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -10,12 +12,13 @@ import cv2
 
 from stream.arrays import Array
 from stream.errors import SettingsError
-from stream.hands.states import SIDES
+from stream.hands.states import SIDES, HandState
 from stream.progress import Progress, no_progress
 from stream.text.writing import replacing, write_text
 from training.demo import DEFAULT_SECONDS, DEFAULT_SEED, MAX_SECONDS
 from training.demo.room import HEIGHT, WIDTH
 from training.demo.scene import Scene, TrueHand
+from training.timelines.metrics import TimelineScores, score_timelines
 
 DESCRIPTION: Final = "A synthetic scene, drawn by toolsight. It is not real footage."
 
@@ -28,9 +31,17 @@ class Clip:
     timelines: tuple[Path, Path]
     """Each hand's true tools as text, which `toolsight evaluate` reads."""
 
+    def score(self, states: Iterable[HandState]) -> TimelineScores:
+        """The tools of both hands, in every frame of the clip, against the truth."""
+        found = zip(*(state.hands for state in states), strict=True)
+        return score_timelines(
+            ([hand.tool for hand in true], [hand.tool for hand in hands])
+            for true, hands in zip(zip(*self.truth, strict=True), found, strict=True)
+        )
+
 
 def write_clip(
-    video: Path,
+    path: str | os.PathLike[str],
     seed: int = DEFAULT_SEED,
     seconds: float = DEFAULT_SECONDS,
     fps: int = 30,
@@ -39,7 +50,10 @@ def write_clip(
     """Writes H.264 to `NAME.mp4`, and beside it `NAME.left.txt` and `NAME.right.txt`."""
     if not 0 < seconds <= MAX_SECONDS:
         raise SettingsError(f"a clip lasts more than 0 and at most {MAX_SECONDS} s, not {seconds}")
-    scene = Scene(seed, seconds)
+    if seed < 0:
+        raise SettingsError(f"the seed must be 0 or more, not {seed}")
+    video, scene = Path(path), Scene(seed, seconds)
+    video.parent.mkdir(parents=True, exist_ok=True)
     times_s = [frame / fps for frame in range(max(round(seconds * fps), 1))]
     with replacing(video) as scratch, av.open(scratch, "w") as container:
         container.metadata["comment"] = DESCRIPTION

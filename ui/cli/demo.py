@@ -1,0 +1,44 @@
+"""`toolsight demo`: the whole job on a drawn clip."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stream.settings import DEFAULT_DEVICE
+from training.demo import DEFAULT_SECONDS, DEFAULT_SEED
+from ui.cli.options import DeviceOption, ModelOption
+from ui.cli.terminal import progress_bar, say
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, typer.Option(help="Gets the clip and its results.")] = Path("results"),
+    seed: Annotated[int, typer.Option(help="Each seed draws another scene.")] = DEFAULT_SEED,
+    seconds: Annotated[float, typer.Option(help="The clip's length.")] = DEFAULT_SECONDS,
+    model: ModelOption = None,
+    device: DeviceOption = DEFAULT_DEVICE,
+) -> None:
+    """Draw a synthetic suturing clip and analyse it. Needs no video and no network."""
+    from stream.hands.detector import HandDetector
+    from stream.results import folder as files
+    from stream.text.reading import read_table
+    from training.demo.run import run_demo
+
+    detector = HandDetector(model, device)
+    with progress_bar("Drawing and analysing a clip") as progress:
+        run = run_demo(out, seed, seconds, detector, progress)
+    folder = run.results.folder
+    segments = read_table(folder / files.SEGMENTS, files.SEGMENTS_COLUMNS)
+    for row in sorted(segments, key=lambda row: row["hand"]):
+        start_s, end_s = row.number("start"), row.number("end")
+        typer.echo(f"{row['hand']:5} {start_s:5.1f} to {end_s:5.1f} s  {row['tool'] or 'unknown'}")
+    accuracy = run.clip.score(run.results.states()).accuracy
+    typer.echo(
+        f"\nTool accuracy on this synthetic clip: {accuracy:.3f} (no measure of real video)\n"
+        f"Watch {folder / files.VIDEO}\n"
+        f"Open  {folder / files.REPORT}"
+    )
+    say(f"Next, on your own video: toolsight analyze VIDEO --out {out}")
