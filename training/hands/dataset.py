@@ -28,6 +28,7 @@ class Still(NamedTuple):
     picture: Path
     labels: tuple[Label, ...]
     """Empty for a picture without hands."""
+    label_file: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def read_dataset(path: Path) -> DataSet:
     if len(without_file) == len(label_files):
         raise InputError(f"{path}: no picture has a label file, under labels/ or beside it")
     stills = {
-        picture: Still(picture, read_labels(file, len(layout.names)) if file else ())
+        picture: Still(picture, read_labels(file, len(layout.names)) if file else (), file)
         for picture, file in label_files.items()
     }
     splits = {

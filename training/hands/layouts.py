@@ -12,6 +12,7 @@ from typing import Final, Literal
 import yaml
 
 from stream.errors import InputError, first_line
+from stream.files import PICTURE_SUFFIXES, files_in
 from stream.text.reading import MAX_CONFIG_BYTES, read_text
 
 Split = Literal["train", "valid", "test"]
@@ -24,7 +25,6 @@ SPLIT_OF_WORD: Final[dict[str, Split]] = {
     "test": "test",
 }
 NAMES_FILES: Final = ("classes.names", "obj.names", "classes.txt", "_darknet.labels")
-PICTURE_SUFFIXES: Final = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 MAX_CLASSES: Final = 1000
 
 
@@ -92,8 +92,8 @@ class Layout:
 
     def _config_file(self, path: Path) -> Path | None:
         if path.is_file():
-            return path if path.suffix.lower() in (".yaml", ".yml") else None
-        configs = sorted(e for e in set(self._listing(path).values()) if _is(e, ".yaml", ".yml"))
+            return path if _is_config(path) else None
+        configs = sorted(filter(_is_config, set(self._listing(path).values())))
         if usual := self._entry(path, "data.yaml"):
             return usual
         if len(configs) > 1:
@@ -158,7 +158,7 @@ class Layout:
 
     def _add(self, split: Split, source: Path, bases: list[Path]) -> None:
         if source.is_dir():
-            found = sorted(file for file in source.rglob("*") if _is(file, *PICTURE_SUFFIXES))
+            found = files_in(source, PICTURE_SUFFIXES)
         else:
             found = self._read_list(source, [source.parent, *bases])
         if found:
@@ -176,8 +176,8 @@ class Layout:
         return pictures
 
 
-def _is(file: Path, *suffixes: str) -> bool:
-    return file.suffix.lower() in suffixes and not file.name.startswith(".")
+def _is_config(file: Path) -> bool:
+    return file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".")
 
 
 def _checked_names(file: Path, names: object) -> tuple[str, ...]:

@@ -1,0 +1,59 @@
+"""Batches of augmented pictures. A batch depends on the seed and its step alone."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from training.hands.augmentation import Augmenter
+from training.hands.galleries import Gallery
+
+
+class Batch(NamedTuple):
+    pictures: Tensor
+    """[picture, height, width, 3], 8-bit"""
+    labels: Tensor
+    """[picture, slot, class x1 y1 x2 y2], in pixels; the class is -1 in an empty slot"""
+    labelled: Tensor
+    """[picture]: 1 where the labels are known, 0 where only a teacher can tell"""
+
+
+@dataclass(frozen=True)
+class BatchMaker:
+    galleries: Sequence[Gallery]
+    size: int
+    size_wh: tuple[int, int]
+    seed: int
+    threads: Executor
+    """OpenCV releases the GIL, so threads do, and need no shared memory."""
+    pinned: bool = False
+
+    def make(self, step: int, augmenter: Augmenter) -> Batch:
+        width, height = self.size_wh
+        # Two stills may share a picture, and the shapes must not change from step to step.
+        slots = 2 * max(1, *(gallery.most_labels for gallery in self.galleries))
+        batch = Batch(
+            torch.empty((self.size, height, width, 3), dtype=torch.uint8, pin_memory=self.pinned),
+            torch.zeros((self.size, slots, 5), pin_memory=self.pinned),
+            torch.empty(self.size, pin_memory=self.pinned),
+        )
+        pictures, labels, labelled = (part.numpy() for part in batch)
+        labels[..., 0] = -1
+        shares = [gallery.share for gallery in self.galleries]
+
+        def paint(index: int) -> None:
+            random = Random(f"{self.seed} {step} {index}")
+            (gallery,) = random.choices(self.galleries, shares)
+            placed = augmenter.render(lambda: gallery.draw(random), pictures[index], random)
+            for slot, label in enumerate(placed):
+                labels[index, slot] = label.class_id, *label.box
+            labelled[index] = gallery.labelled
+
+        list(self.threads.map(paint, range(self.size)))
+        labels[..., 1:] *= np.array([width, height] * 2, np.float32)
+        return batch

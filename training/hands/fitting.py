@@ -1,0 +1,127 @@
+"""Trains a hand detector: Ultralytics' networks and loss, in the shared loop."""
+
+import logging
+import math
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any, Final
+
+import torch
+from torch import Tensor
+
+from stream.progress import Progress, no_progress
+from stream.runtimes.machine import usable_cores
+from training.hands.augmentation import EASED, Augmenter
+from training.hands.batches import Batch, BatchMaker
+from training.hands.galleries import PictureStore
+from training.hands.material import Material
+from training.hands.networks import build_student, load_teacher
+from training.hands.objective import Objective, step_function
+from training.hands.optimizers import build_optimizers
+from training.hands.recipe import Recipe
+from training.hands.validation import Validation
+from training.loop import Figures, Schedule, train
+
+EASE_FROM: Final = 0.75
+CLIP_NORM: Final = 10.0
+MAX_VALID_STILLS: Final = 500
+MAX_PAINTING_THREADS: Final = 8
+MIN_CHECKS, MAX_CHECKS = 10, 100
+MIN_STEPS_PER_CHECK: Final = 25
+PICTURES_PER_CHECK, MINUTES_PER_CHECK = 50_000, 10
+
+log = logging.getLogger("toolsight.train")
+
+
+def fit(
+    recipe: Recipe,
+    material: Material,
+    out: Path,
+    device: torch.device,
+    resume: bool = False,
+    threads: int | None = None,
+    progress: Progress = no_progress,
+) -> tuple[Any, list[Figures]]:
+    """Returns the trained network, still on its device, and the figures of each check."""
+    threads = threads or usable_cores()
+    torch.set_num_threads(threads)  # Ultralytics asks for a single one when it is imported.
+    torch.manual_seed(recipe.seed)
+    classes = material.classes
+    student = build_student(recipe, classes).to(device, memory_format=torch.channels_last)
+    teacher = load_teacher(recipe.teacher, classes, device) if recipe.teacher else None
+    schedule = _schedule(recipe, len(material.pictures()))
+    strong = Augmenter(recipe.flip, classes.mirrored)
+    if teacher:  # A teacher's soft answers make harder pictures useful.
+        strong = replace(strong, close_up_share=0.25, blend_share=0.15)
+    valid = material.stills("valid")
+    valid = valid[:: len(valid) // MAX_VALID_STILLS + 1]
+    validation = None
+    if any(still.labels for still in valid):
+        validation = Validation(valid, classes, student.input_wh)
+    done = 0.0
+
+    def advance(share: float, total: float | None) -> None:
+        nonlocal done
+        done = share
+        progress(share, total)
+
+    with ThreadPoolExecutor(min(threads, MAX_PAINTING_THREADS)) as pool:
+        store = PictureStore(student.input_wh)
+        galleries = material.galleries(store)
+        # A damaged picture should stop the run now, not an hour into it.
+        files = [file for gallery in galleries for file, _ in gallery.entries]
+        for _ in pool.map(store.read, [file for file in files if isinstance(file, Path)]):
+            pass
+        on_gpu = device.type == "cuda"
+        maker = BatchMaker(galleries, recipe.batch, student.input_wh, recipe.seed, pool, on_gpu)
+
+        def batches(first: int) -> Iterator[Batch]:
+            for step in count(first):
+                late = max(done, schedule.reached(step, 0)) >= EASE_FROM
+                yield maker.make(step, replace(strong, strength=EASED) if late else strong)
+
+        example = [part.to(device) for part in maker.make(0, strong)]
+        objective = Objective(student, teacher, example[0][:1])
+        step_loss = step_function(objective, example)
+
+        def loss(_: Objective, batch: Batch) -> Tensor:
+            value = step_loss(batch)
+            # YOLOv5's rates and clipping are meant for a sum over the batch, not a mean.
+            value.register_hook(lambda gradient: gradient * recipe.batch)  # type: ignore[no-untyped-call]
+            return value
+
+        history = train(
+            objective,
+            build_optimizers(objective, recipe.optimizer, recipe.full_rate),
+            batches,
+            loss,
+            schedule,
+            out,
+            validate=(lambda _: validation.figures(student)) if validation else None,
+            resume=resume,
+            mixed_precision=False,  # The objective does this itself, on a CPU too.
+            clip_norm=CLIP_NORM,
+            on_check=lambda figures: log.info(_describe(figures, recipe.batch)),
+            progress=advance,
+        )
+    return student, history
+
+
+def _schedule(recipe: Recipe, still_count: int) -> Schedule:
+    steps = recipe.steps(still_count)
+    wanted = (steps or 0) * recipe.batch / PICTURES_PER_CHECK
+    wanted = max(MIN_CHECKS, wanted, (recipe.minutes or 0) / MINUTES_PER_CHECK)
+    most = math.ceil(steps / MIN_STEPS_PER_CHECK) if steps else MAX_CHECKS
+    checks = int(min(wanted, most, MAX_CHECKS))
+    return Schedule(steps, recipe.minutes and recipe.minutes * 60, checks)
+
+
+def _describe(figures: Figures, batch: int) -> str:
+    pictures, seconds = figures["step"] * batch, figures["seconds"]
+    text = f"{pictures:,.0f} pictures in {seconds:.0f} s: loss {figures['train_loss']:.3f}"
+    if "accuracy" in figures:
+        text += f"; valid accuracy {figures['accuracy']:.3f}, mAP50-95 {figures['map50_95']:.3f}"
+    return text

@@ -1,0 +1,106 @@
+"""The student that a run starts with, and its teacher."""
+
+from pathlib import Path
+from typing import Any, Final
+
+import torch
+from torch import nn
+
+from stream.errors import ModelError, SettingsError
+from stream.hands.classes import split_class_name
+from training.hands.checkpoints import build_network, load_network, save_network
+from training.hands.class_list import ClassList
+from training.hands.objective import Teacher
+from training.hands.recipe import BUNDLED, DEFAULT_SIZE_WH, NOTHING, Recipe
+
+WEIGHTS_NAME: Final = "weights.safetensors"
+
+
+def load_trained(source: str) -> Any:
+    """`bundled`, a run's folder or a checkpoint; a YOLO network or a DINOv2 teacher."""
+    if source == BUNDLED:
+        return load_network()
+    file = Path(source) / WEIGHTS_NAME if Path(source).is_dir() else Path(source)
+    try:
+        return load_network(file)
+    except ModelError:
+        from training.hands.dinov2 import Dinov2Detector
+
+        if (teacher := Dinov2Detector.load(file)) is None:
+            raise
+        return teacher.eval()
+
+
+def save_trained(network: Any, file: Path) -> None:
+    if is_yolo(network):
+        save_network(network, file)
+    else:
+        network.save(file)
+
+
+def is_yolo(network: nn.Module) -> bool:
+    return hasattr(network, "yaml")
+
+
+def build_student(recipe: Recipe, classes: ClassList) -> Any:
+    size_wh = recipe.size_wh or DEFAULT_SIZE_WH
+    if recipe.network == "dinov2":
+        from training.hands.dinov2 import Dinov2Detector
+
+        detector = Dinov2Detector(classes.names, size_wh)
+        if recipe.origin != NOTHING:
+            detector.load_backbone(Path(recipe.origin))
+        return detector
+    if recipe.origin == NOTHING:
+        return build_network(recipe.network or "slim", classes.names, size_wh)
+    trained = load_trained(recipe.origin)
+    if not is_yolo(trained):
+        raise SettingsError(f"{recipe.origin} is a DINOv2 teacher: pass it as --teacher")
+    student = build_network(trained.yaml, classes.names, recipe.size_wh or trained.input_wh)
+    if recipe.network and _size(student) != _size(build_network(recipe.network, classes.names)):
+        raise SettingsError(
+            f"{recipe.origin} is not a network of size {recipe.network}: leave out --network, or "
+            "pass --start nothing"
+        )
+    _inherit(student, trained, classes)
+    return student
+
+
+def load_teacher(source: str, classes: ClassList, device: torch.device) -> Teacher:
+    network = load_trained(source)
+    numbers = classes.numbers_in(list(network.names.values()))
+    if unknown := [name for name, n in zip(classes.names, numbers, strict=True) if n is None]:
+        raise ModelError(
+            f"the teacher {source} does not know {unknown[0]}: train a teacher on these tools first"
+        )
+    network = network.requires_grad_(False).to(device, memory_format=torch.channels_last)
+    return Teacher(network, torch.tensor(numbers, device=device))
+
+
+def _size(network: nn.Module) -> int:
+    return sum(weight.numel() for weight in network.parameters())
+
+
+@torch.no_grad()
+def _inherit(student: Any, trained: Any, classes: ClassList) -> None:
+    """Copies all that fits. A known class keeps its weights, whatever its number is now, and a new
+    tool starts as the mean of its hand's tools, which already finds the hand."""
+    ours, names = student.state_dict(), list(trained.names.values())
+    last = {
+        f"{path}.{part}"
+        for path, module in student.named_modules()
+        if any(module is level[-1] for level in student.model[-1].cv3)
+        for part in ("weight", "bias")
+    }
+    sides = [pair and pair[0] for pair in map(split_class_name, names)]
+    sources = [
+        [number] if number is not None else [n for n, s in enumerate(sides) if s == side]
+        for number, (side, _) in zip(classes.numbers_in(names), classes.pairs, strict=True)
+    ]
+    for path, theirs in trained.state_dict().items():
+        if path in last and ours[path].shape[1:] == theirs.shape[1:]:
+            for row, numbers in zip(ours[path], sources, strict=True):
+                if numbers:
+                    row.copy_(theirs[numbers].mean(0))
+        elif path in ours and ours[path].shape == theirs.shape:
+            ours[path].copy_(theirs)

@@ -1,0 +1,82 @@
+"""From a batch to its loss: on a GPU, as one CUDA graph forward and one backward."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from training.hands.batches import Batch
+from training.hands.losses import (
+    FEATURE_STRIDE,
+    Outputs,
+    Truth,
+    detection_loss,
+    distillation_loss,
+    teacher_agrees,
+)
+
+
+class Teacher(NamedTuple):
+    network: nn.Module
+    class_ids: Tensor
+    """For each class of the student, the teacher's number for it."""
+
+    @torch.no_grad()
+    def outputs(self, pictures: Tensor) -> Outputs:
+        outputs = run_network(self.network, pictures)
+        return outputs._replace(logits=outputs.logits.index_select(2, self.class_ids))
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Where the hardware lacks it, PyTorch emulates it at a fraction of FP32's speed."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def run_network(network: nn.Module, pictures: Tensor) -> Outputs:
+    """Takes [picture, height, width, 3] in 8 bits, which is channels-last as it stands."""
+    device = pictures.device
+    # A cached cast of a weight would go stale inside a CUDA graph.
+    with torch.autocast(device.type, torch.bfloat16, has_bfloat16(device), cache_enabled=False):
+        return Outputs.of(network, pictures.permute(0, 3, 1, 2).float().div_(255))
+
+
+class Objective(nn.Module):
+    """The student and all else that learns. The teacher is not a child, so it is never saved."""
+
+    def __init__(self, student: nn.Module, teacher: Teacher | None, blank: Tensor) -> None:
+        """`blank` is any batch of pictures, on the networks' device."""
+        super().__init__()
+        self.student, self.teacher = student, teacher
+        if teacher:
+            with torch.no_grad():
+                ours, theirs = (
+                    run_network(network.eval(), blank).levels[FEATURE_STRIDE].shape[1]
+                    for network in (student, teacher.network)
+                )
+            self.projection = nn.Conv2d(ours, theirs, 1, device=blank.device)
+            if ours == theirs:  # A student that starts as its teacher then starts at no loss.
+                nn.init.dirac_(self.projection.weight)
+                nn.init.zeros_(self.projection.bias)  # type: ignore[arg-type]
+
+    def forward(self, pictures: Tensor, labels: Tensor, labelled: Tensor) -> Tensor:
+        outputs = run_network(self.student, pictures)
+        truth = Truth(labels[..., 0].long(), labels[..., 1:])
+        loss = detection_loss(outputs, truth, labelled)
+        if self.teacher is None:
+            return loss
+        aims = self.teacher.outputs(pictures)
+        # Labels overrule the teacher, who may never have seen this camera or these gloves.
+        taught = torch.maximum(1 - labelled, teacher_agrees(aims, truth).float())
+        return loss + distillation_loss(outputs, aims, self.projection, taught)
+
+
+def step_function(objective: Objective, example: Sequence[Tensor]) -> Callable[[Batch], Tensor]:
+    """A small network's step is some 2,000 kernels, and launching them is most of its time."""
+    objective.train()
+    if example[0].is_cuda:
+        torch.cuda.make_graphed_callables(objective, tuple(example), allow_unused_input=True)
+    # A graph writes each loss to the same memory.
+    return lambda batch: objective(*batch).clone()

@@ -1,0 +1,116 @@
+"""The settings of a training run and their defaults. Light, so that `--help` can show them."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final, Literal, get_args
+
+from stream.errors import SettingsError
+
+Architecture = Literal["slim", "n", "s", "m", "l", "x", "dinov2"]
+OptimizerName = Literal["muon", "sgd", "adam", "adamw"]
+Flip = Literal["swap", "naive", "none"]
+"""`swap` mirrors a picture and swaps left and right in its labels; `naive` leaves them wrong."""
+
+BUNDLED: Final = "bundled"
+NOTHING: Final = "nothing"
+EPOCHS_FROM_NOTHING: Final = 240
+EPOCHS_FROM_WEIGHTS: Final = 100
+RATES: Final[dict[OptimizerName, float]] = {"muon": 4e-3, "sgd": 1e-2, "adam": 1e-3, "adamw": 1e-3}
+FINE_TUNING_RATE_FACTOR: Final = 0.25
+DEFAULT_SIZE_WH: Final = (384, 288)
+MAX_SIDE: Final = 2048
+MAX_BATCH: Final = 4096
+STRIDE: Final = 32
+
+
+@dataclass(frozen=True)
+class Recipe:
+    data: tuple[Path, ...]
+    """YOLO data sets. Their classes are matched by hand and tool, not by number."""
+    mix: tuple[float, ...] = ()
+    """How often each data set is drawn from, relative to the others. Default: by size."""
+    include_valid: bool = False
+    start: str | None = None
+    """`bundled`, `nothing`, a run or a checkpoint. Default: bundled, where the network is slim."""
+    network: Architecture | None = None
+    size_wh: tuple[int, int] | None = None
+    teacher: str | None = None
+    """`bundled`, a run or a checkpoint."""
+    unlabelled: tuple[Path, ...] = ()
+    """Videos and pictures, or folders of them, for the teacher to label."""
+    negatives: tuple[Path, ...] = ()
+    """The same, but known to show no hand."""
+    epochs: float | None = None
+    minutes: float | None = None
+    """The schedule is stretched or squeezed to end on time. With `epochs`, the first to end."""
+    batch: int = 32
+    optimizer: OptimizerName = "muon"
+    rate: float | None = None
+    flip: Flip = "swap"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.data:
+            raise SettingsError("give at least one data set")
+        if self.mix and len(self.mix) != len(self.data):
+            raise SettingsError(f"--mix needs one number for each of {len(self.data)} data sets")
+        amounts = [("epochs", self.epochs), ("minutes", self.minutes), ("rate", self.rate)]
+        for name, amount in (*amounts, *(("mix", share) for share in self.mix)):
+            if amount is not None and not 0 < amount < math.inf:
+                raise SettingsError(f"--{name} must be above 0, not {amount}")
+        for name, choices in (
+            ("network", Architecture),
+            ("optimizer", OptimizerName),
+            ("flip", Flip),
+        ):
+            if getattr(self, name) not in (None, *get_args(choices)):
+                raise SettingsError(f"--{name} is one of {', '.join(get_args(choices))}")
+        if not 2 <= self.batch <= MAX_BATCH:
+            raise SettingsError(f"--batch must be from 2 to {MAX_BATCH}")
+        if not 0 <= self.seed < 2**32:
+            raise SettingsError("--seed must be from 0 to 2^32 - 1")
+        if any(side % STRIDE or not 2 * STRIDE <= side <= MAX_SIDE for side in self.size_wh or ()):
+            raise SettingsError(
+                f"--size takes multiples of {STRIDE}, from {2 * STRIDE} to {MAX_SIDE}"
+            )
+        if self.unlabelled and not self.teacher:
+            raise SettingsError("--unlabelled needs a --teacher to label it, such as `bundled`")
+        if self.network == "dinov2" and self.start in (None, BUNDLED):
+            raise SettingsError(
+                "--network dinov2 starts from a folder: run `hf download facebook/dinov2-small "
+                "--local-dir dinov2-small`, then pass --start dinov2-small"
+            )
+
+    @property
+    def origin(self) -> str:
+        return self.start or (BUNDLED if self.network in (None, "slim") else NOTHING)
+
+    @property
+    def full_rate(self) -> float:
+        factor = FINE_TUNING_RATE_FACTOR if self.origin != NOTHING else 1
+        return self.rate or RATES[self.optimizer] * factor
+
+    def steps(self, still_count: int) -> int | None:
+        """None where only the clock ends the run."""
+        if self.minutes and not self.epochs:
+            return None
+        usual = EPOCHS_FROM_NOTHING if self.origin == NOTHING else EPOCHS_FROM_WEIGHTS
+        return math.ceil((self.epochs or usual) * still_count / self.batch)
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """`384x288`, or a width alone for a 4:3 picture."""
+    try:
+        width, *rest = (int(side) for side in text.lower().replace("\u00d7", "x").split("x"))
+        (height,) = rest or [-(-width * 3 // (4 * STRIDE)) * STRIDE]
+    except ValueError:
+        raise SettingsError(f"{text!r} is not a size: give WIDTHxHEIGHT, as in 384x288") from None
+    return width, height
+
+
+def parse_mix(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(share) for share in text.replace(":", ",").split(","))
+    except ValueError:
+        raise SettingsError(f"{text!r} is not a mix: give numbers, as in 3,1") from None

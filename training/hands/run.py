@@ -1,0 +1,125 @@
+"""A whole run of `toolsight train`: check, record, fit, save and export."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final
+
+from pydantic_core import to_jsonable_python
+
+from stream.errors import InputError, ModelError, OutputError, SettingsError
+from stream.models.folder import Precision
+from stream.progress import Progress, no_progress
+from stream.settings import DEFAULT_DEVICE, Device
+from stream.text.reading import read_config
+from training.hands.material import Material
+from training.hands.recipe import Recipe
+from training.run_record import RECORD_NAME, hash_files, write_run_record
+
+if TYPE_CHECKING:
+    from training.loop import Figures
+
+WITHOUT_INT8: Final[tuple[Precision, ...]] = ("fp32", "fp16")
+PLACES: Final = frozenset({"data", "unlabelled", "negatives"})
+"""Settings that may change on resuming, since the data's hash is compared instead."""
+
+log = logging.getLogger("toolsight.train")
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    folder: Path
+    """Goes to `--model`, `--start` and `--teacher`."""
+    history: "Sequence[Figures]"
+    agreement: dict[Precision, float]
+    """Of each exported file with the network. Empty for a DINOv2 teacher, which is not exported."""
+
+
+def train_hands(
+    recipe: Recipe,
+    out: str | Path,
+    *,
+    device: Device = DEFAULT_DEVICE,
+    resume: bool = False,
+    threads: int | None = None,
+    progress: Progress = no_progress,
+) -> TrainedModel:
+    """Trains a hand detector into the new folder `out`, or goes on with the run that is there."""
+    out, material = Path(out), Material(recipe)
+    material.warn()
+    network, history = train_network(recipe, material, out, device, resume, threads, progress)
+    from training.hands.networks import WEIGHTS_NAME, is_yolo, load_trained
+
+    if not is_yolo(network):
+        return TrainedModel(out, history, {})
+    log.info("exporting")
+    # From the saved weights, so that `toolsight export` would give the same model.
+    return TrainedModel(out, history, _export(load_trained(str(out / WEIGHTS_NAME)), material, out))
+
+
+def train_network(
+    recipe: Recipe,
+    material: Material,
+    out: Path,
+    device: Device = DEFAULT_DEVICE,
+    resume: bool = False,
+    threads: int | None = None,
+    progress: Progress = no_progress,
+) -> "tuple[Any, list[Figures]]":
+    """All but the export."""
+    if threads is not None and threads < 1:
+        raise SettingsError("--threads must be 1 or more")
+    settings = to_jsonable_python(asdict(recipe))
+    if resume:
+        _require_same_run(out, settings, material)
+    # A run that stopped before its first checkpoint leaves only its record.
+    elif out.exists() and (not out.is_dir() or {p.name for p in out.iterdir()} - {RECORD_NAME}):
+        raise OutputError(f"{out} is not empty: choose a new folder, or pass --resume to go on")
+
+    # Importing torch takes seconds, which a wrong call should not wait for.
+    from training.hands.fitting import fit
+    from training.hands.networks import WEIGHTS_NAME, save_trained
+    from training.loop import CHECKPOINT_NAME, training_device
+
+    where = training_device(device)
+    log.info("training on %s, with %d stills", where.type, len(material.pictures()))
+    if not resume:
+        write_run_record(out, recipe.seed, settings, material.files())
+    resume = resume and (out / CHECKPOINT_NAME).exists()
+    network, history = fit(recipe, material, out, where, resume, threads, progress)
+    save_trained(network, out / WEIGHTS_NAME)
+    return network, history
+
+
+@dataclass(frozen=True)
+class _Record:
+    settings: dict[str, Any]
+    data: dict[str, Any]
+
+
+def _require_same_run(out: Path, settings: dict[str, Any], material: Material) -> None:
+    if not (out / RECORD_NAME).is_file():
+        raise InputError(f"{out} holds no run to resume")
+    record = read_config(out / RECORD_NAME, _Record)
+    for name, value in settings.items():
+        if name not in PLACES and (earlier := record.settings.get(name)) != value:
+            raise SettingsError(
+                f"{out} was started with {name} = {earlier}, not {value}: repeat its command, "
+                "or pass it as --start of a new run"
+            )
+    if record.data.get("sha256") != hash_files(material.files()):
+        raise InputError(
+            f"the data changed since {out} was started: pass it as --start of a new run"
+        )
+
+
+def _export(network: Any, material: Material, out: Path) -> dict[Precision, float]:
+    from training.hands.exporting import export_network
+
+    samples = [*material.pictures(), *material.unlabelled]
+    try:
+        return export_network(network, samples, out, overwrite=True)
+    except ModelError as error:
+        log.warning("trying without INT8, which is faster on a CPU: %s", error)
+        return export_network(network, samples, out, WITHOUT_INT8, overwrite=True)

@@ -1,0 +1,74 @@
+"""Figures for a network that is not exported yet, by the rules of `toolsight evaluate`."""
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+import numpy as np
+import torch
+
+from stream.arrays import Floats
+from stream.boxes import distinct
+from stream.hands.detector import model_input
+from stream.hands.states import CANDIDATES_PER_HAND, SIDES
+from stream.settings import View
+from stream.video.frame import Frame
+from stream.video.pictures import read_picture
+from training.coco import Boxes
+from training.hands.class_list import ClassList
+from training.hands.dataset import Still
+from training.hands.evaluation import MIN_SCORE
+from training.hands.objective import run_network
+from training.hands.scoring import MIN_IOU, score
+
+BATCH: Final = 32
+
+
+class Validation:
+    def __init__(
+        self,
+        stills: Sequence[Still],
+        classes: ClassList,
+        size_wh: tuple[int, int],
+        mirrored: bool = False,
+    ) -> None:
+        self._classes = classes
+        self._pictures = np.empty((len(stills), size_wh[1], size_wh[0], 3), np.uint8)
+        self._truths = []
+        for still, picture in zip(stills, self._pictures, strict=True):
+            frame = Frame.from_rgb(read_picture(still.picture), View(mirrored))
+            picture[:] = model_input([frame], size_wh)[0]
+            shown = np.tile(frame.geometry.size_within(size_wh), 2)
+            margin = (np.tile(size_wh, 2) - shown) // 2
+            boxes = np.reshape([label.box for label in still.labels], (-1, 4))
+            class_ids = [label.class_id for label in still.labels]
+            if mirrored:
+                boxes = np.abs([1, 0, 1, 0] - boxes[:, [2, 1, 0, 3]])
+                class_ids = [classes.mirrored[class_id] for class_id in class_ids]
+            self._truths.append(Boxes(boxes * shown + margin, class_ids))
+
+    @torch.no_grad()
+    def figures(self, network: Any) -> dict[str, float]:
+        device = next(network.parameters()).device
+        predictions: list[Boxes] = []
+        for pictures in torch.from_numpy(self._pictures).split(BATCH):  # type: ignore[no-untyped-call]
+            outputs = run_network(network, pictures.to(device))
+            boxes, scores = outputs.boxes().cpu().numpy(), outputs.logits.sigmoid().cpu().numpy()
+            predictions += map(self._candidates, boxes, scores)
+        result = score(self._truths, predictions, self._classes.names)
+        return {
+            "accuracy": result.accuracy,
+            "mean_iou": result.mean_iou,
+            "map50": result.precision.map50,
+            "map50_95": result.precision.map50_95,
+        }
+
+    def _candidates(self, boxes: Floats, scores: Floats) -> Boxes:
+        anchors: list[int] = []
+        class_ids: list[int] = []
+        pairs = self._classes.pairs
+        for side in SIDES:
+            own = [class_id for class_id, pair in enumerate(pairs) if pair[0] == side]
+            best = distinct(boxes, scores[:, own].max(1), MIN_SCORE, MIN_IOU)[:CANDIDATES_PER_HAND]
+            anchors += [anchor for anchor in best for _ in own]
+            class_ids += own * len(best)
+        return Boxes(boxes[anchors], class_ids, scores[anchors, class_ids])
