@@ -67,8 +67,8 @@ class Scene:
             paste(picture, shapes.lamp().undyed, lamp, defocus_px=9)
         if self.left_handed:
             cv2.flip(picture, 1, dst=picture)
-        picture[-26:, :150] //= 3
-        cv2.putText(picture, CAPTION, (9, HEIGHT - 8), 0, 0.48, (255, 255, 255), 1, cv2.LINE_AA)
+        picture[:26, :140] //= 3
+        cv2.putText(picture, CAPTION, (9, 18), 0, 0.48, (255, 255, 255), 1, cv2.LINE_AA)
         return picture
 
     def _poses(self, time_s: float) -> tuple[Pose, Pose]:
