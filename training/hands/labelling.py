@@ -2,8 +2,9 @@
 
 import math
 import os
+import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ from stream.errors import InputError
 from stream.files import VIDEO_SUFFIXES, expand_folders
 from stream.hands.detector import HandDetector
 from stream.hands.states import EMPTY, Observation
+from stream.pipeline import Pipeline
 from stream.progress import Progress, no_progress
 from stream.settings import DEFAULT_DEVICE, Device, View
 from stream.smoothing.methods import unsmoothed
@@ -63,6 +65,20 @@ class _Survey(NamedTuple):
     video: VideoFile
     chosen: dict[int, tuple[Observation, Reason]]
     """By frame number, rising."""
+
+
+class _Thinned(NamedTuple):
+    """A source of a few frames a second."""
+
+    video: VideoFile
+
+    def frames(self, stop: threading.Event) -> Generator[Frame]:
+        step_s, due_s = max(MIN_STEP_S, (self.video.duration_s or 0) / MAX_GLIMPSES), 0.0
+        with closing(self.video.frames(stop)) as frames:
+            for frame in frames:
+                if frame.time_s >= due_s:
+                    due_s = frame.time_s + step_s
+                    yield frame
 
 
 def label_videos(
@@ -138,15 +154,11 @@ def label_videos(
 def _survey(
     video: VideoFile, detector: HandDetector, count: int, report: Callable[[float], None]
 ) -> _Survey:
-    duration_s = video.duration_s or 0
-    step_s, due_s = max(MIN_STEP_S, duration_s / MAX_GLIMPSES), 0.0
     glimpses = []
-    with closing(video.frames()) as frames:
-        for frame in frames:
-            if frame.time_s >= due_s:
-                due_s = frame.time_s + step_s
-                glimpses.append(Glimpse.of(detector.observe([frame])[0], frame.to_rgb(GLIMPSE_WH)))
-                report(min(frame.time_s / (duration_s or math.inf), 1))
+    with Pipeline([_Thinned(video)], detector, live=False) as pipeline:
+        for _, frame, observation in pipeline:
+            glimpses.append(Glimpse.of(observation, frame.to_rgb(GLIMPSE_WH)))
+            report(min(frame.time_s / (video.duration_s or math.inf), 1))
     reasons = choose_frames(glimpses, len(detector.tools), count)
     chosen = ((glimpses[index].observation, reason) for index, reason in reasons.items())
     return _Survey(video, {seen.frame: (seen, reason) for seen, reason in chosen})
