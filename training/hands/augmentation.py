@@ -30,6 +30,9 @@ class Augmenter:
     flip: Flip
     mirrored: Sequence[int]
     """For each class, the same tool in the other hand."""
+    size_wh: tuple[int, int]
+    zoom: float = 1.0
+    """The middle of the range of zooms. At 1, a still just fits the canvas."""
     strength: float = 1.0
     """Scales the share of pictures that are rotated, spliced, blended or shown close up."""
     close_up_share: float = 0.12
@@ -58,10 +61,10 @@ class Augmenter:
     ) -> list[Label]:
         picture, labels = sample
         (height, width), (rows, cols) = canvas.shape[:2], picture.shape[:2]
-        zoom = math.exp(random.uniform(math.log(0.65), math.log(1.6)))
+        zoom = self.zoom * math.exp(random.uniform(math.log(0.65), math.log(1.6)))
         focus = 0.5, 0.5
         if random.random() < self.close_up_share * self.strength:
-            zoom = random.uniform(1.6, 3.2)
+            zoom = self.zoom * random.uniform(1.6, 3.2)
             x1, y1, x2, y2 = random.choice(labels).box if labels else (0.2, 0.2, 0.8, 0.8)
             focus = random.uniform(x1, x2), random.uniform(y1, y2)
         elif labels:  # Zooming in on the middle would often lose hands that work near an edge.

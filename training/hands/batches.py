@@ -27,14 +27,13 @@ class Batch(NamedTuple):
 class BatchMaker:
     galleries: Sequence[Gallery]
     size: int
-    size_wh: tuple[int, int]
     seed: int
     threads: Executor
     """OpenCV releases the GIL, so threads do, and need no shared memory."""
     pinned: bool = False
 
     def make(self, step: int, augmenter: Augmenter) -> Batch:
-        width, height = self.size_wh
+        width, height = augmenter.size_wh
         # Two stills may share a picture, and the shapes must not change from step to step.
         slots = 2 * max(1, *(gallery.most_labels for gallery in self.galleries))
         batch = Batch(

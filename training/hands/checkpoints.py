@@ -12,15 +12,16 @@ import yaml
 from torch import nn
 from ultralytics.nn.modules import Conv, Detect
 from ultralytics.nn.tasks import DetectionModel, load_checkpoint, yaml_model_load
+from ultralytics.utils.torch_utils import initialize_weights
 
 from stream.errors import ModelError, SettingsError, first_line
 from stream.models.folder import METADATA_KEY
 from stream.text.writing import replacing
+from training.hands.recipe import DEFAULT_SIZE_WH
 
 FORMAT_VERSION: Final = 1
 STARTING: Final = Path(__file__).parent / "starting"
 BUNDLED_WEIGHTS: Final = STARTING / "yolov5n-slim.safetensors"
-DEFAULT_INPUT_WH: Final = (384, 288)
 SIZES: Final = ("slim", "n", "s", "m", "l", "x")
 ACTIVATIONS: Final = {"torch.nn.ReLU()": nn.ReLU, "torch.nn.SiLU()": nn.SiLU}
 LAYERS: Final = frozenset({"Conv", "C3", "SPPF", "Concat", "nn.Upsample", "Detect"})
@@ -29,7 +30,7 @@ LAYERS: Final = frozenset({"Conv", "C3", "SPPF", "Concat", "nn.Upsample", "Detec
 def build_network(
     layout: str | dict[str, Any],
     names: Sequence[str],
-    input_wh: tuple[int, int] = DEFAULT_INPUT_WH,
+    input_wh: tuple[int, int] = DEFAULT_SIZE_WH,
 ) -> Any:
     """An untrained `DetectionModel` of one of `SIZES`, with `.names` and `.input_wh`."""
     if isinstance(layout, dict):
@@ -45,11 +46,26 @@ def build_network(
     usual, Conv.default_act = Conv.default_act, ACTIVATIONS[activation]()
     try:
         network = DetectionModel(config | {"nc": len(names)}, verbose=False)
+        if "head_widths" in config:
+            _resize_head(network.model[-1], *config["head_widths"])
     finally:
         Conv.default_act = usual
     network.yaml["activation"] = activation
     network.names, network.input_wh = dict(enumerate(names)), input_wh
     return network
+
+
+def _resize_head(head: Any, box_width: int, class_width: int) -> None:
+    """Ultralytics sizes its head for 80 classes, which is a third of the slim network's work."""
+    for branches, width in ((head.cv2, box_width), (head.cv3, class_width)):
+        for level, (first, _, last) in enumerate(branches):
+            branches[level] = nn.Sequential(
+                Conv(first.conv.in_channels, width, 3),
+                Conv(width, width, 3),
+                nn.Conv2d(width, last.out_channels, 1),
+            )
+    initialize_weights(head)
+    head.bias_init()
 
 
 def save_network(network: Any, path: Path) -> None:
@@ -111,7 +127,7 @@ def _load_pickled(path: Path) -> Any:
         raise ModelError(
             f"{path} is no YOLOv5: export it with Ultralytics, and pass that to --model"
         )
-    size = checkpoint.get("train_args", {}).get("imgsz", DEFAULT_INPUT_WH[0])
+    size = checkpoint.get("train_args", {}).get("imgsz", DEFAULT_SIZE_WH[0])
     width = -(-(size if isinstance(size, int) else max(size)) // 32) * 32
     network.input_wh = width, -(-width * 3 // 128) * 32
     return network

@@ -1,7 +1,9 @@
 """Trains a hand detector: Ultralytics' networks and loss, in the shared loop."""
 
+import ctypes
 import logging
 import math
+import platform
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -16,16 +18,19 @@ from stream.progress import Progress, no_progress
 from stream.runtimes.machine import usable_cores
 from training.hands.augmentation import EASED, Augmenter
 from training.hands.batches import Batch, BatchMaker
+from training.hands.class_list import ClassList
 from training.hands.galleries import PictureStore
 from training.hands.material import Material
 from training.hands.networks import build_student, load_teacher
-from training.hands.objective import Objective, step_function
+from training.hands.objective import Objective, Stepper
 from training.hands.optimizers import build_optimizers
-from training.hands.recipe import Recipe
+from training.hands.recipe import STRIDE, Recipe
 from training.hands.validation import Validation
 from training.loop import Figures, Schedule, train
 
-EASE_FROM: Final = 0.75
+EASE_FROM: Final = 0.8
+SMALL_SIDE, SMALL_ZOOM = 2 / 3, 1.25
+"""A tighter view of the hands, on 44% of the pixels, teaches more per second than the whole."""
 CLIP_NORM: Final = 10.0
 MAX_VALID_STILLS: Final = 500
 MAX_PAINTING_THREADS: Final = 8
@@ -48,14 +53,14 @@ def fit(
     """Returns the trained network, still on its device, and the figures of each check."""
     threads = threads or usable_cores()
     torch.set_num_threads(threads)  # Ultralytics asks for a single one when it is imported.
+    if device.type == "cpu":
+        _keep_freed_memory()
     torch.manual_seed(recipe.seed)
     classes = material.classes
     student = build_student(recipe, classes).to(device, memory_format=torch.channels_last)
     teacher = load_teacher(recipe.teacher, classes, device) if recipe.teacher else None
     schedule = _schedule(recipe, len(material.pictures()))
-    strong = Augmenter(recipe.flip, classes.mirrored)
-    if teacher:  # A teacher's soft answers make harder pictures useful.
-        strong = replace(strong, close_up_share=0.25, blend_share=0.15)
+    early, late = augmenters(recipe, classes, student.input_wh)
     valid = material.stills("valid")
     valid = valid[:: len(valid) // MAX_VALID_STILLS + 1]
     validation = None
@@ -75,20 +80,18 @@ def fit(
         files = [file for gallery in galleries for file, _ in gallery.entries]
         for _ in pool.map(store.read, [file for file in files if isinstance(file, Path)]):
             pass
-        on_gpu = device.type == "cuda"
-        maker = BatchMaker(galleries, recipe.batch, student.input_wh, recipe.seed, pool, on_gpu)
+        maker = BatchMaker(galleries, recipe.batch, recipe.seed, pool, device.type == "cuda")
 
         def batches(first: int) -> Iterator[Batch]:
             for step in count(first):
-                late = max(done, schedule.reached(step, 0)) >= EASE_FROM
-                yield maker.make(step, replace(strong, strength=EASED) if late else strong)
+                eased = max(done, schedule.reached(step, 0)) >= EASE_FROM
+                yield maker.make(step, late if eased else early)
 
-        example = [part.to(device) for part in maker.make(0, strong)]
-        objective = Objective(student, teacher, example[0][:1])
-        step_loss = step_function(objective, example)
+        objective = Objective(student, teacher)
+        stepper = Stepper(objective)
 
         def loss(_: Objective, batch: Batch) -> Tensor:
-            value = step_loss(batch)
+            value = stepper.loss(batch)
             # YOLOv5's rates and clipping are meant for a sum over the batch, not a mean.
             value.register_hook(lambda gradient: gradient * recipe.batch)  # type: ignore[no-untyped-call]
             return value
@@ -108,6 +111,29 @@ def fit(
             progress=advance,
         )
     return student, history
+
+
+def augmenters(
+    recipe: Recipe, classes: ClassList, size_wh: tuple[int, int]
+) -> tuple[Augmenter, Augmenter]:
+    """For most of a run, and for its end."""
+    early = Augmenter(recipe.flip, classes.mirrored, size_wh)
+    if recipe.teacher:  # A teacher's soft answers make harder pictures useful.
+        early = replace(early, close_up_share=0.25, blend_share=0.15)
+    late = replace(early, strength=EASED)
+    if recipe.starts_small:
+        width, height = (max(2, round(side * SMALL_SIDE / STRIDE)) * STRIDE for side in size_wh)
+        early = replace(early, size_wh=(width, height), zoom=SMALL_ZOOM)
+    return early, late
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and faulting it in costs a fifth of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        libc = ctypes.CDLL(None)
+        libc.mallopt(mmap_max, 0)
+        libc.mallopt(trim_threshold, 2**31 - 1)
 
 
 def _schedule(recipe: Recipe, still_count: int) -> Schedule:

@@ -7,9 +7,9 @@ import torch
 from torch import nn
 
 from stream.errors import ModelError, SettingsError
-from stream.hands.classes import split_class_name
 from training.hands.checkpoints import build_network, load_network, save_network
 from training.hands.class_list import ClassList
+from training.hands.inheritance import inherit
 from training.hands.objective import Teacher
 from training.hands.recipe import BUNDLED, DEFAULT_SIZE_WH, NOTHING, Recipe
 
@@ -56,13 +56,14 @@ def build_student(recipe: Recipe, classes: ClassList) -> Any:
     trained = load_trained(recipe.origin)
     if not is_yolo(trained):
         raise SettingsError(f"{recipe.origin} is a DINOv2 teacher: pass it as --teacher")
-    student = build_network(trained.yaml, classes.names, recipe.size_wh or trained.input_wh)
-    if recipe.network and _size(student) != _size(build_network(recipe.network, classes.names)):
+    size_wh = recipe.size_wh or trained.input_wh
+    student = build_network(recipe.network or trained.yaml, classes.names, size_wh)
+    if _body_shapes(student) != _body_shapes(trained):
         raise SettingsError(
             f"{recipe.origin} is not a network of size {recipe.network}: leave out --network, or "
             "pass --start nothing"
         )
-    _inherit(student, trained, classes)
+    inherit(student, trained, classes)
     return student
 
 
@@ -77,30 +78,5 @@ def load_teacher(source: str, classes: ClassList, device: torch.device) -> Teach
     return Teacher(network, torch.tensor(numbers, device=device))
 
 
-def _size(network: nn.Module) -> int:
-    return sum(weight.numel() for weight in network.parameters())
-
-
-@torch.no_grad()
-def _inherit(student: Any, trained: Any, classes: ClassList) -> None:
-    """Copies all that fits. A known class keeps its weights, whatever its number is now, and a new
-    tool starts as the mean of its hand's tools, which already finds the hand."""
-    ours, names = student.state_dict(), list(trained.names.values())
-    last = {
-        f"{path}.{part}"
-        for path, module in student.named_modules()
-        if any(module is level[-1] for level in student.model[-1].cv3)
-        for part in ("weight", "bias")
-    }
-    sides = [pair and pair[0] for pair in map(split_class_name, names)]
-    sources = [
-        [number] if number is not None else [n for n, s in enumerate(sides) if s == side]
-        for number, (side, _) in zip(classes.numbers_in(names), classes.pairs, strict=True)
-    ]
-    for path, theirs in trained.state_dict().items():
-        if path in last and ours[path].shape[1:] == theirs.shape[1:]:
-            for row, numbers in zip(ours[path], sources, strict=True):
-                if numbers:
-                    row.copy_(theirs[numbers].mean(0))
-        elif path in ours and ours[path].shape == theirs.shape:
-            ours[path].copy_(theirs)
+def _body_shapes(network: Any) -> list[torch.Size]:
+    return [weight.shape for weight in network.model[:-1].parameters()]

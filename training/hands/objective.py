@@ -1,7 +1,6 @@
 """From a batch to its loss: on a GPU, as one CUDA graph forward and one backward."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -46,11 +45,12 @@ def run_network(network: nn.Module, pictures: Tensor) -> Outputs:
 class Objective(nn.Module):
     """The student and all else that learns. The teacher is not a child, so it is never saved."""
 
-    def __init__(self, student: nn.Module, teacher: Teacher | None, blank: Tensor) -> None:
-        """`blank` is any batch of pictures, on the networks' device."""
+    def __init__(self, student: Any, teacher: Teacher | None) -> None:
         super().__init__()
         self.student, self.teacher = student, teacher
         if teacher:
+            width, height = student.input_wh
+            blank = teacher.class_ids.new_zeros((1, height, width, 3), dtype=torch.uint8)
             with torch.no_grad():
                 ours, theirs = (
                     run_network(network.eval(), blank).levels[FEATURE_STRIDE].shape[1]
@@ -73,10 +73,30 @@ class Objective(nn.Module):
         return loss + distillation_loss(outputs, aims, self.projection, taught)
 
 
-def step_function(objective: Objective, example: Sequence[Tensor]) -> Callable[[Batch], Tensor]:
+class Stepper:
     """A small network's step is some 2,000 kernels, and launching them is most of its time."""
-    objective.train()
-    if example[0].is_cuda:
-        torch.cuda.make_graphed_callables(objective, tuple(example), allow_unused_input=True)
-    # A graph writes each loss to the same memory.
-    return lambda batch: objective(*batch).clone()
+
+    def __init__(self, objective: Objective) -> None:
+        self._objective = objective
+        self._graphs: dict[torch.Size, Any] = {}
+
+    def loss(self, batch: Batch) -> Tensor:
+        if not batch.pictures.is_cuda:
+            loss: Tensor = self._objective(*batch)
+            return loss
+        if (shape := batch.pictures.shape) not in self._graphs:
+            # Capturing replaces a module's `forward`, so each size needs a module of its own.
+            self._graphs[shape] = torch.cuda.make_graphed_callables(
+                _Holder(self._objective), tuple(batch), allow_unused_input=True
+            )
+        loss = self._graphs[shape](*batch)
+        return loss.clone()  # A graph writes each loss to the same memory.
+
+
+class _Holder(nn.Module):
+    def __init__(self, objective: Objective) -> None:
+        super().__init__()
+        self.objective = objective
+
+    def forward(self, *batch: Tensor) -> Any:
+        return self.objective(*batch)

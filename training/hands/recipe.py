@@ -14,7 +14,7 @@ Flip = Literal["swap", "naive", "none"]
 
 BUNDLED: Final = "bundled"
 NOTHING: Final = "nothing"
-EPOCHS_FROM_NOTHING: Final = 240
+EPOCHS_FROM_NOTHING: Final = 175
 EPOCHS_FROM_WEIGHTS: Final = 100
 RATES: Final[dict[OptimizerName, float]] = {"muon": 4e-3, "sgd": 1e-2, "adam": 1e-3, "adamw": 1e-3}
 FINE_TUNING_RATE_FACTOR: Final = 0.25
@@ -35,6 +35,8 @@ class Recipe:
     """`bundled`, `nothing`, a run or a checkpoint. Default: bundled, where the network is slim."""
     network: Architecture | None = None
     size_wh: tuple[int, int] | None = None
+    full_size: bool = False
+    """From nothing and without a teacher, most of a run uses smaller pictures, unless this is set."""
     teacher: str | None = None
     """`bundled`, a run or a checkpoint."""
     unlabelled: tuple[Path, ...] = ()
@@ -85,6 +87,11 @@ class Recipe:
     @property
     def origin(self) -> str:
         return self.start or (BUNDLED if self.network in (None, "slim") else NOTHING)
+
+    @property
+    def starts_small(self) -> bool:
+        untaught = self.origin == NOTHING and not self.teacher
+        return untaught and not self.full_size and self.network != "dinov2"
 
     @property
     def full_rate(self) -> float:

@@ -100,7 +100,9 @@ def study_hands(
             "seconds": history[-1]["seconds"],
         }
 
-    shared = {name: getattr(plan, name) for name in ("epochs", "size_wh", "batch", "seed")}
+    shared = {
+        name: getattr(plan, name) for name in ("epochs", "size_wh", "full_size", "batch", "seed")
+    }
     shared |= {"pretrained": bool(plan.pretrained), "data": hash_files(material.files())}
     jobs = {name: (name, recipe) for name, recipe in recipes.items()}
     table = StudyTable(split, run_study(run, jobs, shared, out, progress=progress))

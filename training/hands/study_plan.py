@@ -24,12 +24,14 @@ class StudyPlan:
     epochs: float
     size_wh: tuple[int, int]
     batch: int
+    full_size: bool = False
     seed: int = 0
     pretrained: Path | None = None
     """A folder of Ultralytics' COCO weights, such as yolov5su.pt. Default: from nothing."""
 
     def recipes(self, data: Path) -> dict[str, Recipe]:
         base = Recipe((data,), epochs=self.epochs, size_wh=self.size_wh, batch=self.batch)
+        base = replace(base, full_size=self.full_size, seed=self.seed)
         factors = self.sizes, self.optimizers, self.flips
         if not all(factors) or "dinov2" in self.sizes:
             raise SettingsError("a study needs a YOLOv5 size, an optimizer and a flip")
@@ -40,9 +42,7 @@ class StudyPlan:
                 start = str(self.pretrained / f"yolov5{size}u.pt") if self.pretrained else NOTHING
                 recipe = replace(base, network=size, optimizer=optimizer, flip=flip, start=start)
                 # The optimizers are compared at their usual rates, whatever the start.
-                recipes[f"{size}-{optimizer}-{flip}"] = replace(
-                    recipe, seed=self.seed, rate=RATES[optimizer]
-                )
+                recipes[f"{size}-{optimizer}-{flip}"] = replace(recipe, rate=RATES[optimizer])
         return recipes
 
 
@@ -51,5 +51,7 @@ PRESETS: Final[dict[Preset, StudyPlan]] = {
     "reduced": StudyPlan(
         ("s", "l"), ("sgd", "adam", "adamw", "muon"), FLIPS, False, 50, (384, 288), 32
     ),
-    "published": StudyPlan(("s", "l"), ("sgd", "adam", "adamw"), FLIPS, True, 100, (640, 480), 16),
+    "published": StudyPlan(
+        ("s", "l"), ("sgd", "adam", "adamw"), FLIPS, True, 100, (640, 480), 16, True
+    ),
 }

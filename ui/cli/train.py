@@ -46,6 +46,9 @@ def train(
         typer.Option(help="slim (the default), a size of YOLOv5, or dinov2 to train a teacher."),
     ] = None,
     size: SizeOption = None,
+    full_size: Annotated[
+        bool, typer.Option("--full-size", help="From nothing: do not start on smaller pictures.")
+    ] = Recipe.full_size,
     epochs: Annotated[
         float | None,
         typer.Option(help=f"Default: {EPOCHS_FROM_WEIGHTS}; {EPOCHS_FROM_NOTHING} from nothing."),
@@ -87,6 +90,7 @@ def train(
         start=start,
         network=network,
         size_wh=parse_size(size) if size else None,
+        full_size=full_size,
         teacher=teacher,
         unlabelled=tuple(unlabelled or ()),
         negatives=tuple(negatives or ()),
