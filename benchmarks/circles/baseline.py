@@ -1,0 +1,65 @@
+"""Trains the published network as published, once per noise level. It wants a GPU.
+
+    python -m benchmarks.circles.baseline [FILE]
+
+The figures go to FILE, by default the baseline.json that the accuracy plot reads. Runs that the
+file already holds are skipped.
+"""
+
+import json
+import math
+import sys
+import tempfile
+from pathlib import Path
+
+from stream.circles.geometry import Circle
+from stream.text.writing import write_json
+from training.circles.dataset import read_labels, write_circle_dataset
+from training.circles.evaluation import score_circles
+from training.circles.settings import CircleRecipe
+
+FIGURES = Path(__file__).with_name("baseline.json")
+NOISE_LEVELS = (0.1, 0.3, 0.5, 0.75, 1.0, 1.25, 1.5)
+PUBLISHED_LEVEL = 0.3
+RUNS = [(PUBLISHED_LEVEL, seed) for seed in range(3)] + [
+    (level, 0) for level in NOISE_LEVELS if level != PUBLISHED_LEVEL
+]
+
+
+def with_nested_as_perfect(found: Circle, truth: Circle) -> tuple[Circle, Circle]:
+    """Imitates code that gives an IoU of 1 to a disc inside another."""
+    apart = math.hypot(found.row - truth.row, found.col - truth.col)
+    return (truth if apart <= abs(found.radius - truth.radius) else found), truth
+
+
+def train_and_score(level: float, seed: int, folder: Path) -> dict:
+    from training.circles.baseline import as_circles, load_split, predict, train_baseline
+
+    recipe = CircleRecipe(noise_level=level)
+    write_circle_dataset(folder / "data", recipe, seed=seed)
+    history = []
+    network, _ = train_baseline(folder / "data", folder / "run", seed=seed, on_check=history.append)
+    labels = read_labels(folder / "data" / "test")
+    pictures, _ = load_split(labels, recipe.img_size, next(network.parameters()).device)
+    pairs = list(zip(as_circles(predict(network, pictures)), labels.values(), strict=True))
+    figures = {"noise_level": level, "seed": seed}
+    for name, scores in (
+        ("exact", score_circles(pairs)),
+        ("nested_as_1", score_circles(with_nested_as_perfect(*pair) for pair in pairs)),
+    ):
+        figures[name] = [round(v, 4) for v in (scores.mean_iou, *scores.accuracy.values())]
+    return figures | {name: round(history[-1][name], 1) for name in ("train_loss", "test_loss")}
+
+
+def main(file: Path) -> None:
+    runs = json.loads(file.read_text()) if file.exists() else []
+    for level, seed in RUNS:
+        if not any((run["noise_level"], run["seed"]) == (level, seed) for run in runs):
+            with tempfile.TemporaryDirectory() as scratch:
+                runs.append(train_and_score(level, seed, Path(scratch)))
+            write_json(file, runs)
+    print("mean IoU, then accuracy at each threshold", *runs, sep="\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if sys.argv[1:] else FIGURES)

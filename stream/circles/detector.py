@@ -1,0 +1,72 @@
+"""Finds one circle in a picture, with the bundled model or one that the user trained."""
+
+import os
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+
+from stream.arrays import Array
+from stream.circles.geometry import Circle
+from stream.circles.search import MIN_SIDE, search
+from stream.errors import InputError
+from stream.runtimes.choice import load_runtime, model_info
+from stream.settings import DEFAULT_DEVICE, Device
+from stream.video.limits import check_picture_size
+from stream.video.pictures import read_samples
+
+LUMA: Final = np.array([0.299, 0.587, 0.114], np.float32)
+
+Picture = Array | str | os.PathLike[str]
+"""A file, or a grey, RGB or RGBA array of any depth."""
+
+
+class CircleDetector:
+    """`fitted=False` leaves out the likelihood fit. Threads may share one detector."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        device: Device = DEFAULT_DEVICE,
+        *,
+        fitted: bool = True,
+    ) -> None:
+        # The network is so small that a second core would gain little.
+        self._runtime = load_runtime(model, "circles", device, "background")
+        self._baseline_wh = model_info(self._runtime).input_wh
+        self._fitted = fitted
+
+    def detect(self, picture: Picture) -> Circle | None:
+        """The most prominent ring or disc, light or dark; None where there is none."""
+        if isinstance(picture, str | os.PathLike):
+            name, samples = str(picture), read_samples(Path(picture))
+        else:
+            name, samples = "the picture", np.asarray(picture)
+        grey = unit_grey(samples, name)
+        if self._baseline_wh is None:
+            if min(grey.shape) < MIN_SIDE or not grey.any():
+                return None
+            return search(grey, lambda batch: self._runtime.run(batch)[0], self._fitted)
+        if grey.shape[::-1] != self._baseline_wh:
+            sizes = (f"{width}x{height}" for width, height in (grey.shape[::-1], self._baseline_wh))
+            raise InputError("{} is {}, but this baseline takes only {}".format(name, *sizes))
+        return Circle(*self._runtime.run(grey[None, :, :, None])[0][0].tolist())
+
+
+def unit_grey(samples: Array, name: object) -> Array:
+    """float32 [height, width], stretched to 0..1, so that the bit depth makes no difference."""
+    channels = samples.shape[2] if samples.ndim == 3 else 1
+    shaped = samples.ndim in (2, 3) and channels in (1, 3, 4) and samples.size
+    if not shaped or samples.dtype.kind not in "buif":
+        raise InputError(
+            f"{name} is not a grey or RGB picture: it holds {samples.dtype} in {samples.shape}"
+        )
+    check_picture_size(samples.shape[1], samples.shape[0], name)
+    with np.errstate(all="ignore"):
+        grey = samples[..., :3] @ LUMA if channels > 1 else samples.reshape(samples.shape[:2])
+        grey = grey.astype(np.float32)
+        grey -= grey.min()
+    if not np.isfinite(span := grey.max()):
+        raise InputError(f"{name} holds values that are not finite")
+    grey /= span or 1
+    return grey

@@ -1,0 +1,56 @@
+"""From a grey picture of any size to its most prominent circle, given the default network."""
+
+import math
+from collections.abc import Callable
+from typing import Final
+
+import cv2
+
+from stream.arrays import Array
+from stream.circles.fit import Shape, fit_shape
+from stream.circles.geometry import Circle
+from stream.circles.outline import candidates, network_input
+
+Network = Callable[[Array], Array]
+"""From `network_input` to [1, rows, columns, channels]."""
+
+COARSEST_SIDE: Final = 128
+"""The network knows radii to about 70 pixels. Larger circles are found in halved copies."""
+MIN_SIDE: Final = 8
+MAX_SEARCHED_PIXELS: Final = 2_200_000
+MIN_HALVED_RADIUS: Final = 12.0
+"""Smaller circles are left to the finer copy, which tells them from other shapes better."""
+MIN_SUPPORT: Final = 0.3
+SIGNIFICANCE_MARGIN: Final = 10.0
+
+
+def search(grey: Array, network: Network, fitted: bool = True) -> Circle | None:
+    """`grey` is float32. Without `fitted`, the answer is that of the network alone."""
+    levels = [grey]
+    while max(levels[-1].shape) > COARSEST_SIDE and min(levels[-1].shape) >= 2 * MIN_SIDE:
+        levels.append(_halved(levels[-1]))
+    finest = min(sum(level.size > MAX_SEARCHED_PIXELS for level in levels), len(levels) - 1)
+    # Noise holds better look-alikes, the more places there are to look.
+    least_significance = math.sqrt(2 * math.log(grey.size) + SIGNIFICANCE_MARGIN)
+    found: list[tuple[float, int, Shape]] = []
+    for depth, level in enumerate(levels[finest:], finest):
+        for shape in candidates(network(network_input(level))[0], level.shape):
+            too_small = depth > finest and shape.circle.radius < MIN_HALVED_RADIUS
+            if too_small or shape.circle.confidence < MIN_SUPPORT:
+                continue
+            if not fitted:
+                found.append((shape.circle.confidence, depth, shape))
+            elif (fit := fit_shape(level, shape)).significance >= least_significance:
+                found.append((fit.energy * 4**depth * shape.circle.confidence**2, depth, fit.shape))
+    if not found:
+        return None
+    _, depth, shape = max(found, key=lambda entry: entry[0])
+    for level in reversed(levels[:depth]):
+        shape = fit_shape(level, shape.scaled(2)).shape if fitted else shape.scaled(2)
+    return shape.circle
+
+
+def _halved(picture: Array) -> Array:
+    height, width = picture.shape[0] // 2, picture.shape[1] // 2
+    even = picture[: 2 * height, : 2 * width]
+    return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)

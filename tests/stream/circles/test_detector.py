@@ -1,0 +1,116 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis.extra import numpy as arrays
+from PIL import Image
+
+from benchmarks.circles.foreign import PAINTERS, foreign_samples, lit_border, video_frames
+from stream.circles.detector import CircleDetector
+from stream.circles.drawing import FOUND_COLOUR, draw_circle
+from stream.circles.geometry import Circle, circle_iou
+from stream.errors import InputError
+from training.circles.evaluation import evaluate_circles
+from training.circles.generator import generate_circles
+from training.circles.settings import CircleRecipe
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return CircleDetector(device="cpu")
+
+
+def test_the_published_task(detector):
+    samples = list(generate_circles(CircleRecipe(), 500, seed=1))
+    alone = evaluate_circles(CircleDetector(device="cpu", fitted=False).detect, samples)
+    assert evaluate_circles(detector.detect, samples).mean_iou > 0.99 > alone.mean_iou > 0.96
+
+
+def test_small_circles_in_strong_uniform_noise(detector):
+    recipe = CircleRecipe(200, 2.0, "uniform", min_radius=10, max_radius=50)
+    assert evaluate_circles(detector.detect, generate_circles(recipe, 200)).accuracy[0.7] >= 0.995
+
+
+@pytest.mark.parametrize("noise_level", [0, 0.3])
+@pytest.mark.parametrize("painter", PAINTERS)
+def test_circles_drawn_by_other_libraries(detector, painter, noise_level):
+    samples = foreign_samples(painter, 12, noise_level, max_side=300)
+    assert evaluate_circles(detector.detect, samples).accuracy[0.9] == 1
+
+
+def test_a_thin_ring_in_a_picture_too_large_to_search_whole(detector):
+    picture = cv2.circle(np.zeros((1300, 1901), np.uint8), (1000, 600), 555, 255, 1, cv2.LINE_AA)
+    assert circle_iou(detector.detect(picture), Circle(600, 1000, 555)) > 0.998
+
+
+def test_the_border_of_a_laparoscope(detector, shared_data):
+    frames = list(video_frames(shared_data / "videos/laparoscopy.mp4", every=50))
+    border = lit_border(frames)
+    assert min(circle_iou(detector.detect(frame), border) for frame in frames) > 0.95
+
+
+def test_noise_holds_no_circle(detector):
+    noise = np.random.default_rng(0).normal(size=(400, 100, 100))
+    assert sum(detector.detect(picture) is not None for picture in noise) < 4
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        np.full((100, 100), 7),
+        np.arange(10_000).reshape(100, 100),
+        np.eye(3),
+        np.eye(150),
+        cv2.rectangle(np.zeros((100, 100), np.uint8), (20, 25), (70, 75), 255, 2),
+        cv2.rectangle(np.zeros((300, 400), np.uint8), (120, 100), (220, 200), 255, -1),
+    ],
+    ids=["blank", "ramp", "tiny", "line", "frame", "square"],
+)
+def test_other_shapes_are_no_circles(detector, picture):
+    assert detector.detect(picture) is None
+
+
+def test_depth_and_colour_make_no_difference(detector, tmp_path):
+    ((grey, _),) = generate_circles(CircleRecipe(), 1)
+    # Cut to 8 bits, this faint picture would be blank.
+    Image.fromarray(grey.astype(np.uint16) + 40_960).save(file := tmp_path / "deep.png")
+    twins = [file, str(file), grey / 1e9, np.dstack([grey] * 4), grey[..., None]]
+    with ThreadPoolExecutor(3) as threads:
+        for found in threads.map(detector.detect, twins):
+            assert circle_iou(found, detector.detect(grey)) > 0.9999
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [np.zeros(9), np.zeros((0, 9)), np.zeros((9, 9, 5)), np.full((9, 9), np.nan), [["a"]]],
+)
+def test_what_is_no_picture_is_refused(detector, picture):
+    with pytest.raises(InputError, match="the picture"):
+        detector.detect(picture)
+
+
+@given(arrays.arrays(np.uint8, arrays.array_shapes(min_dims=2, max_dims=2, max_side=140)))
+def test_any_picture_gets_a_sound_answer(detector, picture):
+    found = detector.detect(picture)
+    assert found is None or (found.radius > 0 and 0 < found.confidence <= 1)
+
+
+def test_the_drawing_lies_on_the_circle():
+    drawn = draw_circle(np.zeros((100, 100), np.uint8), Circle(30, 60, 20))
+    rows, cols = np.nonzero(drawn[..., 0] > FOUND_COLOUR[0] / 2)
+    assert (rows.mean(), cols.mean(), np.ptp(rows) / 2) == pytest.approx((121.5, 241.5, 80), abs=1)
+
+
+def test_detecting_and_generating_need_no_torch():
+    script = (
+        "import sys; sys.modules['torch'] = None\n"
+        "from stream.circles.detector import CircleDetector\n"
+        "from training.circles import dataset, evaluation\n"
+        "(picture, _), = dataset.generate_circles(dataset.CircleRecipe(), 1)\n"
+        "assert CircleDetector(device='cpu').detect(picture)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
