@@ -37,11 +37,15 @@ class DistortionDetector:
         self, picture: Array | str | os.PathLike[str], threshold: float = DEFAULT_THRESHOLD
     ) -> list[Distortion]:
         """Most confident first. `picture` is a file, or an RGB or grey array of any bit depth."""
-        if not 0 < threshold <= 1:
-            raise SettingsError(f"the threshold must be above 0 and at most 1, not {threshold}")
+        require_threshold(threshold)
         pixels = as_pixels(picture)
         (rows,) = self.runtime.run(network_input(pixels)[None])
         return distortions_in(rows[0], (pixels.shape[1], pixels.shape[0]), threshold)
+
+
+def require_threshold(threshold: float) -> None:
+    if not 0 < threshold <= 1:
+        raise SettingsError(f"the threshold must be above 0 and at most 1, not {threshold}")
 
 
 def as_pixels(picture: Array | str | os.PathLike[str]) -> Pixels:
@@ -61,8 +65,7 @@ def network_input(pixels: Pixels) -> Pixels:
     while min(scaled.shape[:2]) >= 2 * INPUT_SIDE:
         height, width = scaled.shape[0] // 2, scaled.shape[1] // 2
         scaled = cv2.resize(scaled[: 2 * height, : 2 * width], (width, height))
-    scaled = cv2.resize(scaled, (INPUT_SIDE, INPUT_SIDE))
-    return scaled
+    return np.asarray(cv2.resize(scaled, (INPUT_SIDE, INPUT_SIDE)), np.uint8)
 
 
 def distortions_in(rows: Floats, picture_wh: tuple[int, int], threshold: float) -> list[Distortion]:
@@ -77,7 +80,9 @@ def distortions_in(rows: Floats, picture_wh: tuple[int, int], threshold: float) 
     areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
     found = []
     for best in distinct(boxes, strength * (areas > 0), threshold, SAME_REGION_IOU):
-        sides = np.minimum(boxes[:, 2:], boxes[best, 2:]) - np.maximum(boxes[:, :2], boxes[best, :2])
+        sides = np.minimum(boxes[:, 2:], boxes[best, 2:]) - np.maximum(
+            boxes[:, :2], boxes[best, :2]
+        )
         shared = sides.clip(0).prod(1)
         votes = strength * (shared >= VOTER_IOU * (areas + areas[best] - shared))
         x1, y1, x2, y2 = (votes @ boxes / votes.sum() * (picture_wh * 2)).tolist()

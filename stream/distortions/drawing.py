@@ -28,6 +28,8 @@ def draw_distortions(pixels: Pixels, distortions: Iterable[Distortion]) -> Pixel
         (width, height), below = cv2.getTextSize(text, *font, 1 + line // 3)
         left, base = max(0, min(x1, pixels.shape[1] - width)), max(y1 - below, height + line)
         cv2.rectangle(marked, (x1, y1), (x2, y2), colour, line)
-        cv2.rectangle(marked, (left, base - height - line), (left + width, base + below), colour, -1)
+        cv2.rectangle(
+            marked, (left, base - height - line), (left + width, base + below), colour, -1
+        )
         cv2.putText(marked, text, (left, base), *font, (0, 0, 0), 1 + line // 3, cv2.LINE_AA)
     return marked

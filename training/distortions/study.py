@@ -1,0 +1,115 @@
+"""How wrong labels hurt: the same training, with a growing share of its labels swapped."""
+
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from stream.arrays import Array
+from stream.distortions.kinds import KINDS
+from stream.errors import SettingsError
+from stream.progress import Progress, no_progress
+from stream.runtimes.machine import usable_cores
+from stream.settings import DEFAULT_DEVICE, Device
+from stream.text.writing import write_json, write_table
+from training.distortions.batches import as_batch, fixed_batches
+from training.distortions.figures import class_box_plot, map_curves
+from training.distortions.samples import Packed, pack
+from training.distortions.settings import Recipe, Split, Study
+from training.distortions.stored import open_samples
+from training.distortions.study_results import Run, StudyResults
+from training.distortions.trainer import fit, new_network
+from training.loop import Schedule, training_device
+from training.plots import save_figure
+from training.run_record import hash_files
+from training.studies import Result, run_study
+
+CURVE_POINTS: Final = 4
+
+
+@dataclass(frozen=True)
+class _Setup:
+    folders: tuple[Path, ...]
+    data_hash: str
+    study: Study
+    device: Device
+
+
+def study_label_noise(
+    folders: Sequence[Path],
+    out: Path,
+    study: Study | None = None,
+    device: Device = DEFAULT_DEVICE,
+    cluster: str | None = None,
+    progress: Progress = no_progress,
+) -> StudyResults:
+    """Does the runs that `out` lacks, then writes the table and the plots."""
+    study = study or Study()
+    if study.training.steps is None or study.training.minutes:
+        raise SettingsError("a study needs a number of steps, so that its runs can be compared")
+    if study.train_pictures < study.training.batch:
+        raise SettingsError("there must be at least one batch of training pictures")
+    files = open_samples(folders, ["train", "test"], Recipe()).files
+    setup = _Setup(tuple(f.resolve() for f in folders), hash_files(files), study, device)
+    shared = asdict(study.training) | asdict(study) | {"data": setup.data_hash}
+    del shared["training"], shared["noise_percents"], shared["repeats"]
+    jobs = {
+        f"noise{percent:g}_repeat{repeat}": (percent, repeat)
+        for repeat in range(1, study.repeats + 1)
+        for percent in study.noise_percents
+    }
+    try:
+        done = run_study(partial(_run, setup), jobs, shared, out, cluster, progress)
+    finally:
+        _pictures.cache_clear()
+    results = StudyResults(1, study, tuple(map(TypeAdapter(Run).validate_python, done.values())))
+    write_json(out / "study.json", asdict(results))
+    write_table(out / "table.csv", *results.table())
+    save_figure(class_box_plot(results), out / "classes.png")
+    save_figure(map_curves(results), out / "map.png")
+    return results
+
+
+def mislabelled(labels: Array, percent: float, seed: int) -> Array:
+    """Gives that share of the pictures one of the other three labels, for good.
+
+    With one seed, the pictures spoilt at a lower share are spoilt alike at every higher one.
+    """
+    random = np.random.default_rng(seed)
+    spoilt = random.permutation(len(labels)) < round(len(labels) * percent / 100)
+    shifts = random.integers(1, len(KINDS), len(labels)) * spoilt
+    return np.where(labels > 0, (labels - 1 + shifts[:, None]) % len(KINDS) + 1, 0)
+
+
+def _run(setup: _Setup, job: tuple[float, int]) -> Result:
+    percent, repeat = job
+    training = replace(setup.study.training, seed=setup.study.training.seed + repeat)
+    device = training_device(setup.device)
+    train, test = _pictures(setup, "train"), _pictures(setup, "test")
+    noisy = as_batch(
+        train._replace(labels=mislabelled(train.labels, percent, training.seed)), device
+    )
+    batches = partial(fixed_batches, noisy, training.batch, training.seed)
+    schedule = Schedule(training.steps, checks=CURVE_POINTS, save_every=CURVE_POINTS)
+    with tempfile.TemporaryDirectory() as scratch:
+        history = fit(new_network(training, device), batches, [test], schedule, Path(scratch))
+    last = history[-1]
+    ap50 = {kind: last[f"ap50_{kind}"] for kind in KINDS if f"ap50_{kind}" in last}
+    curve = tuple((int(check["step"]), check["map50"]) for check in history)
+    return asdict(Run(percent, repeat, ap50, last["map50_95"], curve))
+
+
+@lru_cache(2)
+def _pictures(setup: _Setup, split: Split) -> Packed:
+    study = setup.study
+    recipe = Recipe(visible_only=study.visible_only)
+    samples = open_samples(setup.folders, [split], recipe, study.training.seed)
+    count = study.train_pictures if split == "train" else study.test_pictures
+    with ThreadPoolExecutor(min(4, usable_cores())) as pool:
+        return pack(pool.map(samples.sample, range(count)))

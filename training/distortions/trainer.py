@@ -1,0 +1,142 @@
+"""Trains the distortion detector and exports it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Final, Literal
+
+import torch
+from torch.optim import AdamW, Optimizer
+
+from stream.arrays import Floats, Pixels
+from stream.errors import OutputError
+from stream.progress import Progress, no_progress
+from stream.runtimes.machine import usable_cores
+from stream.settings import DEFAULT_DEVICE, Device
+from stream.text.reading import read_config
+from training import loop
+from training.distortions.batches import streamed_batches
+from training.distortions.evaluation import CHUNK, score, scoring_chunks
+from training.distortions.loss import Batch, scaled, ssd_loss
+from training.distortions.network import Decoder, Ssd
+from training.distortions.samples import Packed
+from training.distortions.settings import Recipe, Training
+from training.distortions.stored import open_samples
+from training.hands.optimizers import Muon
+from training.run_record import RECORD_NAME, write_run_record
+
+TRAINING_RECIPE: Final = Recipe(clean_share=0.2, regions=2, varied=True)
+MODEL_FOLDER: Final = "model"
+RATE: Final = 4e-3
+VGG_RATE: Final = 1e-4
+"""VGG16 has no normalisation layers, and diverges at the others' rate."""
+WEIGHT_DECAY: Final = 0.05
+VALIDATION_PICTURES: Final = 400
+
+
+@dataclass(frozen=True)
+class _RunRecord:
+    format_version: Literal[1]
+    settings: Training
+
+
+def train_distortions(
+    folders: Sequence[Path],
+    out: Path,
+    training: Training | None = None,
+    device: Device = DEFAULT_DEVICE,
+    *,
+    resume: bool = False,
+    export: bool = True,
+    workers: int | None = None,
+    on_check: Callable[[loop.Figures], object] | None = None,
+    progress: Progress = no_progress,
+) -> list[loop.Figures]:
+    """From clean pictures or generated sets to a run in `out`, with its model in `out/model`."""
+    training = training or Training()
+    place = loop.training_device(device)
+    samples = open_samples(folders, ["train"], TRAINING_RECIPE, training.seed, augmented=True)
+    valid = open_samples(folders, ["valid"], Recipe())
+    loop.require_run_folder(out, resume)
+    if resume and (earlier := read_config(out / RECORD_NAME, _RunRecord).settings) != training:
+        raise OutputError(f"{out} was started with {earlier}: repeat these settings")
+    if not resume:
+        write_run_record(out, training.seed, asdict(training), samples.files)
+    if workers is None:
+        workers = min(16, usable_cores() - 1) if place.type == "cuda" else 0
+    batches = partial(streamed_batches, samples, training.batch, training.seed, place, workers)
+    network = new_network(training, place, resume)
+    validation = list(scoring_chunks(valid, VALIDATION_PICTURES))
+    schedule = loop.Schedule(training.steps, training.minutes and training.minutes * 60)
+    history = fit(network, batches, validation, schedule, out, resume, on_check, progress)
+    if export:
+        from training.distortions.exporting import export_network
+
+        export_network(network, samples, out / MODEL_FOLDER, overwrite=resume)
+    return history
+
+
+def new_network(training: Training, device: torch.device, resume: bool = False) -> Ssd:
+    torch.manual_seed(training.seed)
+    torch.backends.cudnn.benchmark = True
+    network = Ssd(training.backbone, training.pretrained and not resume)
+    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+
+
+def fit(
+    network: Ssd,
+    batches: Callable[[int], Iterable[Batch]],
+    validation: Sequence[Packed],
+    schedule: loop.Schedule,
+    out: Path,
+    resume: bool = False,
+    on_check: Callable[[loop.Figures], object] | None = None,
+    progress: Progress = no_progress,
+) -> list[loop.Figures]:
+    def validate(current: Ssd) -> loop.Figures:
+        scores = score(partial(predict, current), validation)
+        precision = scores.precision
+        figures = {"map50": precision.map50, "map50_95": precision.map50_95}
+        if scores.clean_pictures:
+            figures["false_alarm_share"] = scores.false_alarms / scores.clean_pictures
+        return figures | {f"ap50_{kind}": ap for kind, ap in precision.ap50.items()}
+
+    return loop.train(
+        network,
+        _optimizers(network),
+        batches,
+        ssd_loss,
+        schedule,
+        out,
+        validate=validate,
+        resume=resume,
+        clip_norm=10,
+        on_check=on_check,
+        progress=progress,
+    )
+
+
+@torch.no_grad()
+def predict(network: Ssd, pictures: Pixels) -> Floats:
+    decoder, device = Decoder(network), network.default_boxes.device
+    parts = torch.from_numpy(pictures).to(device).split(CHUNK if device.type == "cuda" else 8)
+    return torch.cat([decoder(*network(scaled(part))) for part in parts]).cpu().numpy()
+
+
+def _optimizers(network: Ssd) -> list[Optimizer]:
+    if network.backbone == "vgg16":
+        return [AdamW(network.parameters(), VGG_RATE, weight_decay=WEIGHT_DECAY)]
+    hidden, outer, plain = [], [], []
+    for name, weight in network.named_parameters():
+        if weight.ndim < 2:
+            plain.append(weight)
+        elif name.startswith("features.") and weight.shape[1] > 3 and weight.shape[2] > 1:
+            hidden.append(weight)
+        else:
+            outer.append(weight)
+    groups = [{"params": outer}, {"params": plain, "weight_decay": 0.0}]
+    return [
+        Muon(hidden, RATE, WEIGHT_DECAY),
+        AdamW(groups, RATE, (0.9, 0.99), weight_decay=WEIGHT_DECAY),
+    ]
