@@ -60,9 +60,10 @@ def speed_columns(motion: Motion, span: Interval) -> tuple[Floats, Floats]:
 def speed_area(times_s: Floats, speeds: Floats, top_speed: float) -> str:
     shapes = []
     known = np.flatnonzero(~np.isnan(speeds))
+    depths = 1 - np.minimum(speeds / top_speed, 1)
     for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
         if len(run):
-            line = "".join(f"L{times_s[i]:.2f} {1 - speeds[i] / top_speed:.2f}" for i in run)
+            line = "".join(f"L{times_s[i]:.2f} {depths[i]:.2f}" for i in run)
             shapes.append(f"M{times_s[run[0]]:.2f} 1{line}V1z")
     return "".join(shapes)
 

@@ -8,6 +8,7 @@ from stream.hands.states import SIDES, HandState, Observation, Segment, Side
 from stream.report import tool_use
 from stream.report.motion import Motion
 from stream.report.sightings import Sightings
+from stream.report.timeline import checksum
 from stream.report.tool_use import Interval
 from stream.settings import MIN_CONFIDENCE
 
@@ -77,6 +78,7 @@ class ProcedureFigures:
                 "hand_width_px": self.hand_width(),
             },
             "hands": hands,
+            "timeline_checksum": checksum(segments),
         }
 
     def _hand(

@@ -29,7 +29,9 @@ def render_report(
     span = Interval(start_s, max([start_s + 0.01, *(segment.end_s for segment in segments)]))
     motions = {side: figures.motion(side) for side in SIDES}
     speeds = {side: drawings.speed_columns(motions[side], span) for side in SIDES}
-    top_speed = math.ceil(max(1, *(np.nan_to_num(speed).max() for _, speed in speeds.values())))
+    # One wild swing must not flatten all the rest.
+    usual_speed = np.quantile(np.nan_to_num([speed for _, speed in speeds.values()]), 0.995)
+    top_speed = max(math.ceil(usual_speed), 1)
     tools = sorted(
         {segment.tool for segment in segments}, key=lambda tool: (not tool, tool == EMPTY, tool)
     )
@@ -64,7 +66,6 @@ def render_report(
         changes=changes,
         # A problem that lasted to the end of a run may have no end of its own.
         events=[event | {"end": event.get("end") or span.end_s} for event in summary["events"]],
-        provenance=_provenance(summary),
         max_listed=MAX_LISTED,
         max_events=MAX_EVENTS_LISTED,
         span=span,
@@ -92,7 +93,3 @@ def _suture(stored: dict[str, float], motions: Iterable[Motion]) -> dict[str, An
         "motion": [motion.path_length if motion.followed_s else None for motion in during]
         + [motion.movements if motion.followed_s else None for motion in during],
     }
-
-
-def _provenance(summary: Mapping[str, Any]) -> str:
-    return ""

@@ -7,37 +7,32 @@ from typing import Final
 import jinja2
 from markupsafe import Markup
 
-from stream.hands.colours import tool_colour
 from stream.report import wording
 
 TEMPLATES: Final = Path(__file__).parent / "templates"
 
 
 def render(template: str, **content: object) -> str:
-    return _environment().get_template(template).render(content)
-
-
-def css_colour(tool: str | None) -> str:
-    return "#{:02x}{:02x}{:02x}".format(*tool_colour(tool)) if tool else "var(--unknown)"
+    return environment().get_template(template).render(content)
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+def environment(templates: Path = TEMPLATES) -> jinja2.Environment:
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(templates),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         optimized=False,
     )
-    environment.globals["inline"] = lambda name: Markup((TEMPLATES / name).read_text("utf-8"))
-    environment.filters.update(
+    made.globals["inline"] = lambda name: Markup((templates / name).read_text("utf-8"))
+    made.filters.update(
         clock=wording.clock,
         duration=wording.duration,
         number=wording.number,
         percent=wording.percent,
         tool=wording.tool_name,
-        colour=css_colour,
+        colour=lambda tool: wording.hex_colour(tool) if tool else "var(--unknown)",
     )
-    return environment
+    return made

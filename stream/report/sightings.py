@@ -11,7 +11,7 @@ import numpy as np
 from stream.hands.states import EMPTY, Hand
 from stream.report.track import Track
 
-MIN_EMPTY_FRAMES: Final = 15
+MIN_EMPTY_MS: Final = 500
 
 
 class Sightings:
@@ -19,7 +19,7 @@ class Sightings:
         self.track = Track()
         self.frames = 0
         self._empty_widths: Counter[int] = Counter()
-        """Frames by the side, in pixels, of a square as large as the box."""
+        """Milliseconds by the side, in pixels, of a square as large as the box."""
         self._holding_widths: Counter[int] = Counter()
         self.seconds = array("q")
         """The whole seconds in which the hand was seen; `seen_s` says for how long in each."""
@@ -31,7 +31,7 @@ class Sightings:
         x1, y1, x2, y2 = hand.box
         self.frames += 1
         widths = self._empty_widths if hand.tool == EMPTY else self._holding_widths
-        widths[round(math.sqrt(abs((x2 - x1) * (y2 - y1))))] += 1
+        widths[round(math.sqrt(abs((x2 - x1) * (y2 - y1))))] += round(step_s * 1000)
         self.track.add(time_s, (x1 + x2) / 2, (y1 + y2) / 2, hand.tool)
         if self.seconds and self.seconds[-1] == int(time_s):
             self.seen_s[-1] += step_s
@@ -46,9 +46,9 @@ class Sightings:
     def width(self) -> float | None:
         """A box grows with its tool, so the empty hand's is taken, or else one of the smaller."""
         widths, quantile = self._empty_widths, 0.5
-        if widths.total() < MIN_EMPTY_FRAMES:
+        if widths.total() < MIN_EMPTY_MS:
             widths, quantile = widths + self._holding_widths, 0.25
         if not widths:
             return None
-        sizes, frames = np.array(sorted(widths.items())).T
-        return float(sizes[np.searchsorted(frames.cumsum(), quantile * frames.sum())])
+        sizes, times = np.array(sorted(widths.items())).T
+        return float(sizes[np.searchsorted(times.cumsum(), quantile * times.sum())])

@@ -1,8 +1,9 @@
 """Each hand's tool, frame by frame."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stream.hands.states import Side
 
@@ -30,3 +31,12 @@ def runs(tools: Iterable[str | None]) -> list[Run]:
         start = found[-1].stop if found else 0
         found.append(Run(tool, start, start + len(list(frames))))
     return found
+
+
+def checksum(segments: Iterable[Sequence[Any]]) -> str:
+    """Of the rows of segments.csv, whichever way a spreadsheet sorted them or wrote the numbers."""
+    rows = sorted(
+        f"{side},{tool or ''},{[float(round(number, 4)) for number in numbers]}"
+        for side, tool, *numbers in segments
+    )
+    return f"{zlib.crc32(''.join(rows).encode()):08x}"

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Final
 
+from stream.hands.colours import tool_colour
+
 MISSING: Final = "\N{EN DASH}"
 
 
@@ -38,13 +40,13 @@ def tool_name(tool: str | None) -> str:
     return (tool or "unknown").replace("_", " ")
 
 
+def hex_colour(tool: str | None) -> str:
+    return "#" + bytes(tool_colour(tool)).hex()
+
+
 def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """A plain table without its blank columns. Escape codes in a cell are shown, not obeyed."""
-    columns = [
-        ["".join(c if c.isprintable() else ascii(c)[1:-1] for c in cell) for cell in column]
-        for column in zip(header, *rows, strict=True)
-        if any(column[1:])
-    ]
+    """A plain table, without the columns that are blank."""
+    columns = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     lines = zip(*columns, strict=True)
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

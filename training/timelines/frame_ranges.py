@@ -9,6 +9,7 @@ from stream.hands.states import EMPTY
 from stream.text.reading import canonical_name, read_text
 
 TOOL_OF_CODE: Final = {"t0": EMPTY, "t1": "needle_driver", "t2": "forceps", "t3": "scissors"}
+LOOKS_LIKE_A_RANGE: Final = re.compile(r"^[-.:0-9]+ | [tT][0-9]$")
 MAX_FRAME: Final = 20_000_000
 """More than three days at 60 frames a second."""
 
@@ -36,7 +37,7 @@ def _ranges(path: Path) -> list[tuple[int, int, str, int]]:
     for line, text in enumerate(read_text(path).split("\n"), 1):
         cells = re.findall(r"""[^\s,;|"']+""", text.partition("#")[0])
         numbers = [re.fullmatch(r"(-?[0-9]{1,12})(\.0+)?", cell) for cell in cells[:2]]
-        if not cells or not (ranges or any(numbers)):
+        if not cells or not (ranges or LOOKS_LIKE_A_RANGE.search(" ".join(cells))):
             continue
         tool = canonical_name(" ".join(cells[2:]))
         frames = [int(number[1]) for number in numbers if number]

@@ -79,4 +79,6 @@ def flags_of(summary: Mapping[str, Any]) -> list[str]:
         flags = [f"{side} hand poorly seen" for side in summary["poorly_seen"]]
         if not summary["procedure"]["active"]:
             flags.append("no tool seen")
+    if summary.get("corrections_pending"):
+        flags.append("segments.csv changed: run 'toolsight report'")
     return flags if summary["complete"] else [*flags, "incomplete"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Final
 from urllib.parse import quote
 
+from stream.errors import OutputError
 from stream.report.comparison.attempts import FIGURES, Attempt
 from stream.report.comparison.tasks import Comparison
 from stream.report.rendering import render
@@ -15,24 +16,32 @@ from stream.text.writing import write_table, write_text
 PAGE_NAME: Final = "comparison.html"
 TABLE_NAME: Final = "comparison.csv"
 COMPARED: Final = tuple(figure for figure in FIGURES if figure.compared)
-ABOUT: Final = [
-    "task",
-    "rank",
-    "video",
-    "person",
-    "group",
-    "date",
-    "attempt",
-    "dominant_hand",
-    "edited",
-    "flags",
-]
+ABOUT: Final = ("task", "rank", "video", "person", "group", "date", "attempt", "dominant_hand")
 
 
-def write_comparison(comparison: Comparison, folder: Path) -> None:
-    header = [*ABOUT, *(f.key for f in FIGURES), *(f"{f.key}_vs_reference" for f in COMPARED)]
-    write_table(folder / TABLE_NAME, header, _rows(comparison))
-    page = render(
+def save_comparison(
+    comparison: Comparison, out: str | os.PathLike[str], overwrite: bool = False
+) -> Path:
+    """Writes the table and the page into the folder `out`; returns the page."""
+    folder = Path(out)
+    if not overwrite and any((folder / name).exists() for name in (PAGE_NAME, TABLE_NAME)):
+        raise OutputError(f"{folder} holds a comparison: choose another --out, or add --overwrite")
+    folder.mkdir(parents=True, exist_ok=True)
+    write_table(folder / TABLE_NAME, *comparison_table(comparison))
+    write_text(folder / PAGE_NAME, comparison_page(comparison, folder))
+    return folder / PAGE_NAME
+
+
+def comparison_table(comparison: Comparison) -> tuple[list[str], list[list[object]]]:
+    """The header, and a row for each video."""
+    header = [*ABOUT, "edited", "flags", *(figure.key for figure in FIGURES)]
+    header += [f"{figure.key}_vs_reference" for figure in COMPARED]
+    return header, list(_rows(comparison))
+
+
+def comparison_page(comparison: Comparison, folder: Path) -> str:
+    """Its links to the reports are relative to `folder`."""
+    return render(
         "comparison.html",
         comparison=comparison,
         figures=FIGURES,
@@ -41,24 +50,10 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
         trend=_trend,
         share=lambda value, top: f"{value / top:.1%}",
     )
-    write_text(folder / PAGE_NAME, page)
 
 
 def comparison_text(comparison: Comparison) -> str:
-    header = [
-        "task",
-        "rank",
-        "video",
-        "person",
-        "group",
-        "active",
-        "suture",
-        "changes",
-        "path",
-        "movements",
-        "seen",
-        "flags",
-    ]
+    header = [*ABOUT[:5], "active", "suture", "changes", "path", "movements", "seen", "flags"]
     text_of = {figure.key: figure.text for figure in FIGURES}
 
     def cells(attempt: Attempt) -> Iterator[str]:

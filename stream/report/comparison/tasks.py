@@ -40,6 +40,8 @@ class Comparison:
     tasks: list[Task]
     reference_group: str | None
     notes: list[str]
+    unreadable: tuple[str, ...] = ()
+    """An error for each results folder that had to be left out."""
 
 
 def compare_summaries(
@@ -81,9 +83,7 @@ def compare_summaries(
     if not reference_group and any(entry.group for entry in roster):
         notes.append("No group is the reference: name one with --reference.")
     if len({_method(summary) for summary in summaries.values()}) > 1:
-        notes.append(
-            "Not all videos were analysed with one model and smoother, which skews counts."
-        )
+        notes.append("The videos differ in model, smoother or delay, which skews counts.")
     return Comparison(tasks, reference_group, notes)
 
 
@@ -101,7 +101,7 @@ def _task(name: str, attempts: list[Attempt], reference_group: str | None) -> Ta
     durations = sorted(attempt.values["active_duration"] or 0.0 for attempt in ranked)
     for attempt in ranked:
         attempt.rank = bisect_left(durations, attempt.values["active_duration"] or 0.0) + 1
-    attempts.sort(key=lambda attempt: attempt.rank or len(attempts) + 1)
+    attempts.sort(key=lambda attempt: (attempt.rank is None, attempt.rank))
 
     # Each person counts once, however often they were recorded.
     groups = {
@@ -157,4 +157,6 @@ def _dominant_hands(
 
 
 def _method(summary: Mapping[str, Any]) -> str:
-    return ""
+    """The model by its folder: a GPU and a CPU run different files of it."""
+    settings = summary["settings"]
+    return f"{Path(summary['model']['name']).parent} {settings['smoother']} {settings['delay']}"

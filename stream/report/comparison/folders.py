@@ -1,0 +1,48 @@
+"""Results folders and a roster in, a comparison out."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from stream.errors import InputError
+from stream.report.comparison.attempts import flags_of, values_of
+from stream.report.comparison.roster import read_roster
+from stream.report.comparison.tasks import Comparison, compare_summaries
+from stream.report.stored import find_results, is_finished, reading_summary, segments_were_changed
+from stream.results.folder import Results
+
+PathLike = str | os.PathLike[str]
+
+
+def compare(
+    results: PathLike | Iterable[PathLike],
+    roster: PathLike | None = None,
+    reference_group: str | None = None,
+) -> Comparison:
+    """Takes results folders, or folders that hold them. One that is unreadable is left out."""
+    entries = read_roster(Path(roster)) if roster else ()
+    summaries, unreadable = {}, []
+    for folder in find_results([results] if isinstance(results, str | os.PathLike) else results):
+        try:
+            summaries[folder] = _summary(Results(folder))
+        except InputError as error:
+            unreadable.append(str(error))
+    if not summaries:
+        raise InputError(unreadable[0] if unreadable else "there are no results to compare")
+    comparison = compare_summaries(summaries, entries, reference_group)
+    return replace(comparison, unreadable=tuple(unreadable))
+
+
+def _summary(results: Results) -> dict[str, Any]:
+    if not is_finished(results):
+        raise InputError(
+            f"{results.folder} is unfinished: 'toolsight report --out' makes a whole copy"
+        )
+    with reading_summary(results):
+        summary = results.summary | {"corrections_pending": segments_were_changed(results)}
+        # Tried here, so that a damaged summary leaves out its own video alone.
+        flags_of(summary)
+        values_of(summary, "right")
+    return summary

@@ -1,0 +1,55 @@
+"""The states of earlier results once more: with the user's corrections, or smoothed anew."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+
+from stream.errors import InputError
+from stream.hands.clipping import clipped
+from stream.hands.states import SIDES, Hand, HandState, Side
+from stream.report.segment_rows import read_segment_tools
+from stream.report.stored import analysed_timeline, is_finished, stored_states
+from stream.results import folder as files
+from stream.results.folder import Results
+from stream.settings import Smoothing
+from stream.smoothing.methods import make_smoother
+
+Corrections = Mapping[Side, Sequence[str | None]]
+
+
+def read_corrections(results: Results) -> Corrections | None:
+    """The tools that segments.csv gives, if they are not those of hands.csv."""
+    if not (path := results.folder / files.SEGMENTS).exists():
+        return None
+    analysed = analysed_timeline(results)
+    tools = read_segment_tools(path, analysed, results.summary["tools"])
+    if not is_finished(results):  # Its segments.csv ends before its hands.csv does.
+        for side, own in tools.items():
+            covered = len(own) - next((i for i, tool in enumerate(reversed(own)) if tool), len(own))
+            own[covered:] = analysed.tools[side][covered:]
+    return None if tools == analysed.tools else tools
+
+
+def corrected_states(results: Results, corrections: Corrections | None) -> Iterator[HandState]:
+    def with_tool(hand: Hand, tool: str | None) -> Hand:
+        return hand if tool == hand.tool else hand._replace(tool=tool, confidence=float(bool(tool)))
+
+    states = stored_states(results)
+    if corrections is None:
+        return states
+    return (
+        state._replace(left=with_tool(state.left, left), right=with_tool(state.right, right))
+        for state, left, right in zip(states, *(corrections[side] for side in SIDES), strict=False)
+    )
+
+
+def smoothed_states(results: Results, smoothing: Smoothing) -> Iterator[HandState]:
+    smoother = make_smoother(smoothing, results.summary["tools"])
+    region = tuple(results.summary["region"])
+    for observation in itertools.chain(results.observations(), [None]):
+        try:
+            states = smoother.push(observation) if observation else smoother.flush()
+        except ValueError as error:
+            raise InputError(
+                f"{results.folder / files.OBSERVATIONS} is damaged: {error}"
+            ) from error
+        yield from (clipped(state, region) for state in states)

@@ -1,0 +1,190 @@
+import shutil
+
+import av
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from stream.errors import InputError, OutputError
+from stream.report.rebuilding import OUTDATED_VIDEO, rebuild
+from stream.results.places import describe_source
+from tests.stream.report.scripted import observations, write_results
+from ui.cli.main import app
+
+FLICKER = [("forceps", 2), ("scissors", 0.1), ("forceps", 1.9)]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def correct(folder, old="left,forceps", new="left,scissors"):
+    text = (folder / "segments.csv").read_text().replace(old, new)
+    (folder / "segments.csv").write_text(text)
+    return text
+
+
+def last_picture(path):
+    with av.open(path) as video:
+        return [frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)][-1].astype(int)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_results(tmp_path / "case").folder
+
+
+@pytest.fixture
+def filmed(tmp_path):
+    """Results with an annotated video, and the source of it."""
+    source = tmp_path / "case.mp4"
+    with av.open(source, "w") as container:
+        stream = container.add_stream("libx264", 10, width=640, height=480)
+        for _ in range(5):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((480, 640, 3), "u1"))))
+        container.mux(stream.encode())
+    seen = observations([("forceps", 0.5)], [("empty", 0.5)])
+    results = write_results(tmp_path / "case", seen, source=describe_source(source))
+    return rebuild(results.folder, source=source).results.folder, source
+
+
+def test_without_changes_the_tables_stay_as_they_are(folder):
+    before = contents(folder)
+    results, notes = rebuild(folder)
+    assert contents(folder).keys() == before.keys()
+    assert all(contents(folder)[name] == before[name] for name in ("hands.csv", "segments.csv"))
+    assert (results.summary["edited"], notes) == (False, [])
+
+
+def test_another_smoother_and_back_again(tmp_path):
+    folder = write_results(tmp_path / "case", observations(FLICKER, FLICKER)).folder
+    before = contents(folder)
+    call = ["report", str(tmp_path), "--smoother", "markov", "--delay", "all"]
+    assert CliRunner().invoke(app, call).stdout == f"{folder}\n"
+    summary = rebuild(folder).results.summary
+    assert summary["hands"]["left"]["tool_changes"] == 0
+    assert (summary["settings"]["smoother"], summary["settings"]["delay"]) == ("markov", "all")
+    assert rebuild(folder, "none").results.summary["hands"]["left"]["tool_changes"] == 2
+    assert contents(folder)["hands.csv"] == before["hands.csv"]
+
+
+def test_corrections_reach_every_file_and_the_users_own_is_kept(folder):
+    typed = correct(folder, "left,forceps,2.0,10.0", "Left,Scissors,2,12")
+    results, _ = rebuild(folder)
+    assert results.summary["edited"]
+    assert results.summary["hands"]["left"]["time_per_tool"] == {"empty": 10, "scissors": 10}
+    assert [state.left.tool for state in results.states()][119:121] == ["scissors", "empty"]
+    assert "left,scissors,2.0,12.0,20,119" in (folder / "segments.csv").read_text()
+    assert 'id="edited"' in (folder / "report.html").read_text(encoding="utf-8")
+    assert (folder / "segments.earlier-1.csv").read_text() == typed
+    assert rebuild(folder).results.summary["edited"]
+
+
+@pytest.mark.parametrize("applied", [False, True])
+def test_smoothing_again_never_replaces_corrections_unasked(folder, tmp_path, applied):
+    correct(folder)
+    if applied:
+        rebuild(folder)
+    before = contents(folder)
+    with pytest.raises(OutputError, match="corrected timeline"):
+        rebuild(folder, "window")
+    assert not rebuild(folder, "window", out=tmp_path / "copy").results.summary["edited"]
+    assert contents(folder) == before
+    assert not rebuild(folder, discard_corrections=True).results.summary["edited"]
+    assert "left,forceps" in (folder / "segments.csv").read_text()
+    assert before["segments.csv"] in contents(folder).values()
+
+
+def test_out_replaces_nothing(folder, tmp_path):
+    with pytest.raises(OutputError, match="exists already"):
+        rebuild(folder, out=tmp_path)
+
+
+def test_the_video_is_drawn_again(filmed):
+    folder, _ = filmed
+    before = last_picture(folder / "annotated.mp4")
+    correct(folder)
+    assert rebuild(folder).results.summary["video"] == "annotated.mp4"
+    after = last_picture(folder / "annotated.mp4")
+    redness = [(picture[..., 0] - picture[..., 1] > 60).sum() for picture in (before, after)]
+    assert redness[0] < 20 < 200 < redness[1]
+
+
+def test_an_unchanged_video_is_kept_without_its_source(filmed):
+    folder, source = filmed
+    before = contents(folder)["annotated.mp4"]
+    source.unlink()
+    assert not rebuild(folder).results.summary["video_outdated"]
+    assert contents(folder)["annotated.mp4"] == before
+
+
+def test_without_its_source_the_video_is_marked_until_it_is_drawn_again(filmed):
+    folder, source = filmed
+    before, moved = contents(folder)["annotated.mp4"], source.rename(source.with_stem("moved"))
+    source.write_bytes(b"another recording")
+    correct(folder)
+    for _ in range(2):
+        assert OUTDATED_VIDEO in rebuild(folder).notes[-1]
+        assert contents(folder)[OUTDATED_VIDEO] == before
+        assert "annotated.mp4" not in contents(folder)
+        assert b"earlier analysis" in contents(folder)["report.html"]
+    with pytest.raises(InputError, match="is not the video"):
+        rebuild(folder, source=source)
+    assert rebuild(folder, source=moved).results.summary["video"] == "annotated.mp4"
+    assert OUTDATED_VIDEO not in contents(folder)
+
+
+def test_a_cancelled_rebuild_changes_nothing(filmed):
+    def cancel(done, total):
+        raise KeyboardInterrupt
+
+    folder, _ = filmed
+    before = contents(folder)
+    with pytest.raises(KeyboardInterrupt):
+        rebuild(folder, "markov", progress=cancel)
+    assert contents(folder) == before
+    assert [path.name for path in folder.parent.glob(".*")] == []
+
+
+@pytest.mark.parametrize("smoother", [None, "markov"])
+def test_an_outage_stays_a_gap(tmp_path, smoother):
+    held = [("forceps", 2)]
+    seen = [*observations(held, held), None, *observations(held, held, start_s=60)]
+    folder = write_results(tmp_path / "case", seen).folder
+    summary = rebuild(folder, smoother).results.summary
+    assert (summary["edited"], summary["hands"]["left"]["time_per_tool"]) == (False, {"forceps": 4})
+
+
+def test_a_killed_run_is_completed_as_a_copy(tmp_path):
+    folder = write_results(tmp_path / "case", finish=False).folder
+    (folder / "hands.csv").write_bytes(contents(folder)["hands.csv"][:-20])
+    with pytest.raises(OutputError, match="unfinished"):
+        rebuild(folder)
+    summary = rebuild(folder, out=tmp_path / "whole").results.summary
+    assert (summary["frames"], summary["edited"], summary["complete"]) == (199, False, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "cause"),
+    [
+        ("observations.bin", lambda content: content[:2000], "of 200 frames"),
+        ("summary.json", lambda content: content.replace(b"settings", b"x"), "damaged"),
+        ("segments.csv", lambda content: content.replace(b"forceps", b"forseps"), "line 3"),
+    ],
+)
+def test_damaged_results_are_refused_and_left_alone(folder, name, damage, cause):
+    (folder / name).write_bytes(damage(contents(folder)[name]))
+    before = contents(folder)
+    with pytest.raises(InputError, match=cause):
+        rebuild(folder, "markov")
+    assert contents(folder) == before
+
+
+def test_one_bad_folder_does_not_stop_the_command(folder, tmp_path):
+    shutil.copytree(folder, tmp_path / "a")
+    (tmp_path / "a/observations.bin").unlink()
+    faint = write_results(tmp_path / "faint", observations(score=0.3)).folder
+    result = CliRunner().invoke(app, ["report", str(tmp_path)])
+    assert (result.exit_code, result.stdout) == (1, f"{folder}\n{faint}\n")
+    assert "cannot be rebuilt" in result.stderr
+    assert "does not seem to fit this camera" in result.stderr

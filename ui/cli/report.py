@@ -1,0 +1,99 @@
+"""toolsight report, toolsight compare"""
+
+import itertools
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stream.errors import SettingsError
+from stream.settings import Method, parse_delay
+from ui.cli import options
+from ui.cli.terminal import for_each, printable, progress_bar, say
+
+app = typer.Typer()
+
+ResultsArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="RESULTS...", help="Results folders, or folders that hold them."),
+]
+
+
+@app.command()
+def report(
+    results: ResultsArgument,
+    smoother: Annotated[Method | None, typer.Option(help="Smooth again by this method.")] = None,
+    delay: Annotated[
+        str | None, typer.Option(metavar="SECONDS|all", help="Smooth again with this look-ahead.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write here, and leave RESULTS as they are.")
+    ] = None,
+    source: Annotated[
+        Path | None, typer.Option(metavar="VIDEO", help="The original video, if it has moved.")
+    ] = None,
+    no_video: Annotated[bool, typer.Option("--no-video", help="Skip drawing the video.")] = False,
+    discard_corrections: Annotated[
+        bool, typer.Option("--discard-corrections", help="Go back to the detector's timeline.")
+    ] = False,
+) -> None:
+    """Rebuild results without the detector: from a corrected segments.csv, or smoothed anew."""
+    delay_s = None if delay is None else parse_delay(delay)
+    from stream.report.rebuilding import rebuild
+    from stream.report.stored import find_results
+
+    folders = find_results(results)
+    if source and len(folders) > 1:
+        raise SettingsError("--source names one video, so give one results folder with it")
+
+    def rebuild_one(folder: Path) -> None:
+        with progress_bar(folder.name) as progress:
+            rebuilt, notes = rebuild(
+                folder,
+                smoother,
+                delay_s,
+                out=out,
+                source=source,
+                redraw=not no_video,
+                discard_corrections=discard_corrections,
+                progress=progress,
+            )
+        for warning in (*rebuilt.summary["warnings"], *rebuilt.summary["problems"]):
+            say(f"warning: {folder}: {warning}")
+        for note in notes:
+            say(f"{folder}: {note}")
+        typer.echo(printable(rebuilt.folder))
+
+    for_each(folders, rebuild_one)
+
+
+@app.command()
+def compare(
+    results: ResultsArgument,
+    roster: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Columns: video, person, group, task, date.")
+    ] = None,
+    reference: Annotated[
+        str | None,
+        typer.Option(metavar="GROUP", help="Default: a group named reference or expert(s)."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Default: a new folder named comparison.")
+    ] = None,
+    overwrite: options.OverwriteOption = False,
+) -> None:
+    """One table and one page over many results."""
+    from stream.report.comparison import folders, outputs
+
+    comparison = folders.compare(results, roster, reference)
+    names = (Path(f"comparison-{n}" if n > 1 else "comparison") for n in itertools.count(1))
+    out = out or next(name for name in names if overwrite or not name.exists())
+    page = outputs.save_comparison(comparison, out, overwrite)
+    for note in comparison.notes:
+        say(f"warning: {note}")
+    typer.echo(printable(outputs.comparison_text(comparison)))
+    say(f"wrote {page} and {page.with_name(outputs.TABLE_NAME)}")
+    for error in comparison.unreadable:
+        say(f"error: {error}")
+    if comparison.unreadable:
+        raise typer.Exit(1)
