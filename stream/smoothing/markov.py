@@ -1,5 +1,6 @@
 """The default method: follow each hand, filter its box, and infer its tool."""
 
+from collections import deque
 from collections.abc import Sequence
 from typing import Final
 
@@ -21,25 +22,31 @@ class _TrackedHand:
         self._side = side
         self._tools = tools
         self._tool = ToolFilter(tools)
+        self._score = 0.0
+        self._scores: deque[float] = deque()
         self.boxes = BoxFilter()
 
     def observe(self, choice: Choice, elapsed_s: float) -> None:
         claim, rival = choice
         if claim:
             self.boxes.see(claim.box, claim.score, claim.on_track)
+            self._score = claim.score
         else:
             self.boxes.miss((rival.box, rival.score) if rival else None)
         self._tool.observe(elapsed_s, claim.scores if claim else None)
+        self._scores.append(self._score)
 
     def decide(self) -> Hand:
         box, unseen_s = self.boxes.decide()
         tool, probability = self._tool.decide()
+        # The probability alone is nearly always 1, also where the detector is wrong for long.
+        confidence = probability * self._scores.popleft()
         if not unseen_s:
-            return Hand(self._side, self._tools[tool], probability, box, "detected")
+            return Hand(self._side, self._tools[tool], confidence, box, "detected")
         if unseen_s > KEEP_TOOL_S + TIME_TOLERANCE_S:
             self._tool.forget_reported()
             return absent(self._side)
-        confidence = probability * 0.5 ** (unseen_s / CONFIDENCE_HALF_LIFE_S)
+        confidence *= 0.5 ** (unseen_s / CONFIDENCE_HALF_LIFE_S)
         return Hand(self._side, self._tools[tool], confidence, box, "imputed" if box else "absent")
 
 

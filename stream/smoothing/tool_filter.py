@@ -12,7 +12,7 @@ import numpy as np
 from stream.arrays import Floats
 from stream.smoothing.tool_chain import ToolChain
 
-EVIDENCE_PER_S: Final = 25.0
+EVIDENCE_PER_S: Final = 32.0
 """The log-likelihood that a tool gains in a second at score 1.
 
 It goes with the square of the score, since the detector's mistakes come with middling scores.

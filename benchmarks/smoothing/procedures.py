@@ -1,0 +1,50 @@
+"""Videos with their truth, as the smoothing benchmark scores them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from stream.arrays import Floats
+from stream.hands.detector import HandDetector
+from stream.hands.states import SIDES, Observation
+from stream.pipeline import Pipeline
+from stream.settings import Span, View
+from stream.video.file import VideoFile
+from training.timelines.frame_ranges import read_frame_ranges
+
+DATA = Path(__file__).resolve().parents[3] / "shared/data"
+FPS = 30
+"""Of every timeline in the data."""
+
+
+@dataclass(frozen=True)
+class Procedure:
+    tools: tuple[str, ...]
+    observations: Sequence[Observation]
+    true_tools: Sequence[Sequence[str | None]]
+    """[hand][frame]"""
+    true_boxes: Floats | None = None
+    """[hand, frame, 4]; known only in a simulation."""
+
+
+def real_procedure(data: Path) -> Procedure:
+    """The side-camera video, as the bundled model sees it."""
+    detector = HandDetector()
+    source = VideoFile(data / "videos/side_view.mp4", View(), Span())
+    with Pipeline([source], detector, live=False) as pipeline:
+        observations = [detected.observation for detected in pipeline]
+    truth = [read_frame_ranges(data / f"videos/side_view.{side}.txt") for side in SIDES]
+    return Procedure(detector.tools, observations, truth)
+
+
+def at_rate(procedure: Procedure, fps: int) -> Procedure:
+    """Frames are left out for a lower rate, and repeated for a higher one."""
+    kept = [frame * FPS // fps for frame in range(len(procedure.observations) * fps // FPS)]
+    return Procedure(
+        procedure.tools,
+        [
+            Observation(frame, frame / fps, procedure.observations[source].candidates)
+            for frame, source in enumerate(kept)
+        ],
+        [[timeline[source] for source in kept] for timeline in procedure.true_tools],
+    )

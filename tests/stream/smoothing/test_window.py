@@ -1,0 +1,78 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stream.settings import OFFLINE
+from stream.smoothing.methods import unsmoothed
+from tests.stream.smoothing.feeds import TOOLS, feed, feeds, seen, smooth
+
+
+def near(frames, at, reach):
+    """Nearest first, and the past before the future."""
+    return sorted(range(max(0, at - reach), min(frames, at + reach + 1)), key=lambda i: abs(i - at))
+
+
+def plain_label(labels, at):
+    if labels[at] and [labels[i] for i in near(len(labels), at, 3)].count(labels[at]) > 1:
+        return labels[at]
+    for reach in range(2, 31):
+        votes = Counter(labels[i] for i in near(len(labels), at, reach))
+        missing = votes.pop(None, 0)
+        if votes and max(votes.values()) >= missing:
+            return votes.most_common(1)[0][0]
+    return None
+
+
+def plain_box(boxes, at):
+    sightings = [i for i in range(at + 1) if boxes[i]]
+    if not sightings or at - sightings[-1] > 30:
+        return None
+    last = sightings[-1]
+    if len(sightings) == 1 or last - sightings[-2] > 30:
+        return np.array(boxes[last])
+    moved = np.subtract(boxes[last], boxes[sightings[-2]]).reshape(2, 2).mean(axis=0)
+    return boxes[last] + np.tile(moved, 2) * (at - last) / (last - sightings[-2])
+
+
+def plain_rules(raw):
+    """The rules on a whole sequence at 30 fps, by frame number."""
+    filled = [plain_box([hand.box for hand in raw], at) for at in range(len(raw))]
+    for at in range(len(raw)):
+        label, box = plain_label([hand.tool for hand in raw], at), None
+        if label and filled[at] is not None:
+            used = [i for i in near(len(raw), at, 2) if filled[i] is not None]
+            weights = [0.7 if abs(i - at) == 2 else 1 for i in used]
+            box = pytest.approx(np.average([filled[i] for i in used], 0, weights), abs=1e-4)
+        yield label, box
+
+
+@given(feeds(steady=True), st.sampled_from([1.0, 2.0, OFFLINE]))
+def test_a_delay_that_covers_their_reach_gives_the_whole_sequence_rules(observations, delay_s):
+    expected = plain_rules([unsmoothed(one, TOOLS).left for one in observations])
+    for state, (label, box) in zip(smooth(observations, "window", delay_s), expected, strict=True):
+        assert (state.left.tool, state.left.box) == (label, box)
+
+
+@given(feeds(steady=True), st.sampled_from([0, 1, 5]))
+def test_a_short_delay_uses_the_future_that_it_has(observations, ahead):
+    labels = [unsmoothed(one, TOOLS).right.tool for one in observations]
+    expected = [plain_label(labels[: at + ahead + 1], at) for at in range(len(labels))]
+    assert [state.right.tool for state in smooth(observations, "window", ahead / 30)] == expected
+
+
+def test_a_lone_label_gives_way_but_a_pair_stays():
+    tools = ["empty"] * 5 + ["forceps"] + ["empty"] * 5 + ["scissors"] * 2 + ["empty"] * 5
+    states = smooth(feed([seen(tool) for tool in tools]), "window", 1)
+    assert [state.left.tool for state in states] == [*tools[:5], "empty", *tools[6:]]
+
+
+@pytest.mark.parametrize("fps", [10, 30, 60])
+def test_a_missing_box_keeps_its_velocity_and_a_lost_hand_becomes_absent(fps):
+    left = [seen(x=300 * frame / fps) for frame in range(2 * fps)] + [None] * 2 * fps
+    states = smooth(feed(left, fps=fps), "window", 0.1)
+    imputed = states[round(2.2 * fps)].left
+    assert (imputed.source, imputed.box[0]) == ("imputed", pytest.approx(660))
+    assert {state.left.source for state in states[3 * fps :]} == {"absent"}
