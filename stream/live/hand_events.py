@@ -1,0 +1,35 @@
+"""States to the moments at which a hand's tool or presence changed."""
+
+from collections.abc import Iterator
+from typing import Final
+
+from stream.hands.states import EMPTY, SIDES, Hand, HandState, Side
+from stream.live.messages import Happening
+
+LOST_AFTER_S: Final = 3.0
+
+
+class HandEvents:
+    """For one unbroken timeline: nothing is known of the hands at its start."""
+
+    def __init__(self) -> None:
+        self._tools: dict[Side, str] = dict.fromkeys(SIDES, EMPTY)
+        self._seen_s: dict[Side, float] = {}
+
+    def push(self, state: HandState) -> list[Happening]:
+        return [event for hand in state.hands for event in self._changes(hand, state.time_s)]
+
+    def _changes(self, hand: Hand, time_s: float) -> Iterator[Happening]:
+        side = hand.side
+        if hand.source == "detected":
+            if side not in self._seen_s:
+                yield "hand_found", time_s, {"hand": side, "tool": hand.tool}
+            self._seen_s[side] = time_s
+        elif time_s - self._seen_s.get(side, time_s) > LOST_AFTER_S:
+            yield "hand_lost", self._seen_s.pop(side), {"hand": side, "tool": self._tools[side]}
+        if hand.tool and hand.tool != (before := self._tools[side]):
+            self._tools[side] = hand.tool
+            if before != EMPTY:
+                yield "tool_put_down", time_s, {"hand": side, "tool": before}
+            if hand.tool != EMPTY:
+                yield "tool_picked_up", time_s, {"hand": side, "tool": hand.tool}

@@ -1,0 +1,186 @@
+"""Live feeds through one detector, for as many readers as want the results."""
+
+import itertools
+import secrets
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Final, Self
+
+from stream.errors import SettingsError
+from stream.hands.detector import HandDetector
+from stream.live.feed import Feed
+from stream.live.messages import Event, FeedStatus, Happening, SinkStatus
+from stream.live.settings import FeedSettings, check_delay
+from stream.live.sinks.sink import Complaints, Sink, SinkThread
+from stream.live.sources.camera import Camera
+from stream.live.sources.replay import Replay
+from stream.live.sources.source import LiveSource
+from stream.live.subscription import Subscription
+from stream.pipeline import Pipeline
+from stream.settings import Smoothing
+
+TICK_S: Final = 0.05
+
+
+def make_source(feed: FeedSettings) -> LiveSource:
+    """Checks a file at once. A camera is not contacted yet."""
+    if isinstance(feed.origin, Path) and feed.origin.suffix.lower() != ".sdp":
+        return Replay(feed, feed.origin)
+    return Camera(feed)
+
+
+class LiveSession:
+    """A context manager that runs once, on threads of its own. Any thread may call any method."""
+
+    def __init__(
+        self,
+        sources: Sequence[LiveSource],
+        detector: HandDetector,
+        smoothing: Smoothing,
+        health: bool = False,
+    ) -> None:
+        check_delay(smoothing.delay_s)
+        self.sources, self.detector = sources, detector
+        self.smoothing, self.health = smoothing, health
+        self.run_id = secrets.token_hex(4)
+        self.at_end = ExitStack()
+        """Closed last, when the session ends."""
+        self.ticked_at = time.monotonic()
+        """When the session's thread last showed life."""
+        new_health = None
+        if health:
+            from stream.distortions.health import FeedHealth
+
+            new_health = partial(FeedHealth, device=detector.device, live=True)
+        tools = detector.tools
+        self._feeds = [Feed(s, smoothing, tools, self._announce, new_health) for s in sources]
+        self._pipeline = Pipeline(sources, detector, live=True)
+        self._subscriptions: tuple[Subscription, ...] = ()
+        self._served: tuple[Subscription, ...] | None = None
+        self._sinks: list[SinkThread] = []
+        self._complaints, self._sequence = Complaints(), itertools.count(1)
+        self._lock, self._stop, self._ended = threading.Lock(), threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._run, name="toolsight-live", daemon=True)
+        self._open = True
+        self._error: BaseException | None = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        with self._lock:
+            if self._thread.ident is None:
+                self._thread.start()
+
+    def stop(self) -> None:
+        """Returns when all files are whole."""
+        self._stop.set()
+        self.start()
+        self.wait()
+
+    def wait(self, timeout_s: float | None = None) -> bool:
+        """Whether the session has ended: by `stop`, or because every file has been played."""
+        ended = self._ended.wait(timeout_s)
+        if ended and self._error:
+            raise self._error
+        return ended
+
+    def subscribe(self, subscription: Subscription) -> Subscription:
+        """Serves it from the next frame on, until it is closed."""
+        if subscription.feed not in (None, *(feed.name for feed in self._feeds)):
+            raise SettingsError(f"there is no feed named {subscription.feed!r}")
+        with self._lock:
+            self._subscriptions += (subscription,)
+            if not self._open:
+                subscription.close()
+        return subscription
+
+    def add_sink(self, sink: Sink) -> None:
+        """Runs it on a thread of its own, until its subscription is closed."""
+        self.subscribe(sink.subscription)
+        self._sinks.append(SinkThread(sink, self._complaints))
+
+    def status(self) -> list[FeedStatus]:
+        dropped = self._pipeline.dropped
+        return [feed.status(dropped[number]) for number, feed in enumerate(self._feeds)]
+
+    def sink_status(self) -> list[SinkStatus]:
+        return [sink.status() for sink in self._sinks]
+
+    @property
+    def failures(self) -> list[str]:
+        """What the run has lost so far: a feed that gave nothing, or results that were dropped."""
+        feeds = [f"{feed.name} gave no frame" for feed in self.status() if not feed.frames]
+        files = [f"{s.settings.name}: {problem}" for s in self.sources for problem in s.problems]
+        sinks = [f"{s.name} dropped {s.dropped} results" for s in self.sink_status() if s.dropped]
+        return feeds + files + sinks
+
+    def _run(self) -> None:
+        try:
+            with self.at_end, ExitStack() as ending:
+                if not self._stop.is_set():
+                    ending.enter_context(self._pipeline)
+                # Sinks finish their files while the pipeline waits for its readers.
+                self.at_end.callback(self._await_sinks)
+                ending.callback(self._close_subscriptions)
+                self._serve()
+                self._follow()
+        except BaseException as error:
+            self._error = error
+        finally:
+            self._ended.set()
+
+    def _follow(self) -> None:
+        while not (self._stop.is_set() or self._pipeline.finished):
+            results = self._pipeline.poll(TICK_S)
+            if self._served is not self._subscriptions:
+                self._serve()
+            for number, frame, observation in results:
+                self._feeds[number].push(frame, observation)
+            if time.monotonic() - self.ticked_at >= TICK_S or self._pipeline.finished:
+                self._tick()
+        for feed in self._feeds:
+            feed.close()
+
+    def _tick(self) -> None:
+        self.ticked_at = time.monotonic()
+        for feed in self._feeds:
+            feed.tick()
+        if any(subscription.closed for subscription in self._subscriptions):
+            self._serve()
+
+    def _serve(self) -> None:
+        with self._lock:
+            self._served = self._subscriptions = tuple(
+                subscription for subscription in self._subscriptions if not subscription.closed
+            )
+        for feed in self._feeds:
+            feed.serve(self._served)
+
+    def _announce(self, source: LiveSource, happening: Happening) -> None:
+        (kind, time_s, details), name = happening, source.settings.name
+        number, utc_s = next(self._sequence), source.utc_s(time_s)
+        for subscription in self._subscriptions:
+            if subscription.covers(name):
+                subscription.put_event(
+                    Event(self.run_id, number, name, kind, time_s, utc_s, details)
+                )
+
+    def _close_subscriptions(self) -> None:
+        with self._lock:
+            self._open = False
+        for subscription in self._subscriptions:
+            subscription.close()
+        self.ticked_at = time.monotonic()
+
+    def _await_sinks(self) -> None:
+        for sink in self._sinks:
+            sink.finish(self.ticked_at)

@@ -1,0 +1,125 @@
+"""What to watch and where results go. Nothing heavy is imported here."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final
+
+from stream.errors import InputError, SettingsError
+from stream.live.addresses import VARIABLE, Url, expand, parse_url
+from stream.settings import View
+
+DEFAULT_TIMEOUT_S: Final = 3.0
+DEFAULT_SEGMENT_MINUTES: Final = 10.0
+MAX_DELAY_S: Final = 30.0
+MAX_FEEDS: Final = 256
+STANDARD_OUTPUT: Final = Path("-")
+NAME: Final = re.compile(r"\w([\w .-]{0,46}\w)?")
+"""Safe in a file's name, an MQTT topic and a metric's label."""
+CAMERA_SCHEMES: Final = (
+    *("rtsp", "rtsps", "srt", "http", "https", "rtmp", "rtmps", "rtmpt", "rtmpts"),
+    *("udp", "rtp", "srtp", "tcp", "tls", "mmsh", "mmst", "ftp"),
+)
+
+
+@dataclass(frozen=True)
+class LocalCamera:
+    wanted: str
+    """An index, a device's path, or part of its name."""
+
+    def __str__(self) -> str:
+        return f"camera:{self.wanted}"
+
+
+Origin = Url | LocalCamera | Path
+
+
+@dataclass(frozen=True)
+class FeedSettings:
+    name: str
+    origin: Origin
+    view: View = field(default_factory=View)
+    timeout_s: float = DEFAULT_TIMEOUT_S
+    """A camera that is silent for this long is down. Too short, and a slow one never connects."""
+    loop: bool = False
+    """Replay a file again and again."""
+    ca_file: Path | None = None
+    """Certificates to trust instead of the system's."""
+    ffmpeg: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Options for FFmpeg's reader, which override ours."""
+
+    def __post_init__(self) -> None:
+        if not NAME.fullmatch(self.name):
+            raise SettingsError(
+                "a feed's name is 1 to 48 letters and digits, with _ . - or spaces between them"
+            )
+        check_positive("the timeout", self.timeout_s, 3600)
+        check_certificates(self.ca_file)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    out: Path | None = None
+    """Gets a folder for each feed, with results and recordings."""
+    video: bool = True
+    segment_minutes: float = DEFAULT_SEGMENT_MINUTES
+    keep_hours: float | None = None
+    """Recordings that are older are deleted."""
+    keep_gb: float | None = None
+    """The oldest recordings are deleted once all feeds' together take more."""
+    jsonl: Path | None = None
+    events: Path | None = None
+    mqtt: str | None = field(default=None, repr=False)
+    ca_file: Path | None = None
+    metrics: str | None = None
+    """A port on loopback, or `host:port`."""
+
+    def __post_init__(self) -> None:
+        check_positive("--segment-minutes", self.segment_minutes)
+        for option, limit in ("--keep-hours", self.keep_hours), ("--keep-gb", self.keep_gb):
+            if limit is not None:
+                check_positive(option, limit)
+                if not (self.out and self.video):
+                    raise SettingsError(f"{option} limits recordings: it needs --out, with video")
+        check_certificates(self.ca_file)
+
+
+def check_positive(what: str, value: float, most: float = math.inf) -> None:
+    if not 0 < value <= most:
+        limit = f" and at most {most:g}" * (most < math.inf)
+        raise SettingsError(f"{what} must be more than 0{limit}, not {value:g}")
+
+
+def check_delay(delay_s: float) -> None:
+    if not 0 <= delay_s <= MAX_DELAY_S:
+        raise SettingsError(f"a live feed has no end: its delay must be 0 to {MAX_DELAY_S:g} s")
+
+
+def check_certificates(file: Path | None) -> None:
+    if file and not file.is_file():
+        raise InputError(f"{file}: no such file of certificates")
+
+
+def parse_origin(text: str, folder: Path = Path()) -> Origin:
+    """A URL, a local camera (`0`, `/dev/video0`, `camera:NAME`), or a file under `folder`."""
+    if url := parse_url(text):
+        if url.scheme not in CAMERA_SCHEMES:
+            raise SettingsError(
+                f"{url.scheme}:// cannot be read: use one of {', '.join(CAMERA_SCHEMES)}"
+            )
+        return url
+    typed = text.strip()
+    text = expand(typed) if VARIABLE.fullmatch(typed) else typed
+    if re.fullmatch(r"[0-9]{1,3}|/dev/(video|v4l/).+", text):
+        return LocalCamera(text)
+    if text.lower().startswith("camera:") and "@" not in text.removeprefix("camera:@device"):
+        return LocalCamera(text.partition(":")[2].strip())
+    path = folder / os.path.expanduser(text)  # noqa: PTH111 (Path's raises for an unknown user)
+    if os.path.isfile(path):  # noqa: PTH113 (Path's raises for a name that is too long)
+        return path
+    # What is not a file may be a mistyped address, with its password.
+    shown = "a source" if re.search(r"[@?=]|:(?!\\)", typed) or not typed else typed
+    raise InputError(f"{shown} is not a file, a camera's number or a URL such as rtsp://host/path")

@@ -1,0 +1,34 @@
+"""Feeds that come up, go down or show a bad picture, in the log."""
+
+import logging
+from collections.abc import Sequence
+from typing import Final
+
+from stream.live.messages import Event, EventKind, Update, utc_text
+from stream.live.sinks.sink import Sink, log
+from stream.live.subscription import Subscription
+
+WORDING: Final[dict[EventKind, tuple[int, str]]] = {
+    "feed_up": (logging.INFO, "is up"),
+    "feed_down": (logging.WARNING, "is down: {reason}"),
+    "feed_frozen": (logging.WARNING, "shows a frozen picture"),
+    "feed_black": (logging.WARNING, "shows a black picture"),
+    "feed_recovered": (logging.INFO, "shows a picture again"),
+    "picture_fault": (logging.WARNING, "has a picture fault: {fault}"),
+    "picture_fault_ended": (logging.INFO, "no longer has the picture fault: {fault}"),
+}
+
+
+class EventLog(Sink):
+    name = "the log"
+    patience_s = 0.5
+
+    def __init__(self) -> None:
+        self.subscription = Subscription(delays_s=())
+
+    def write(self, updates: Sequence[Update], events: Sequence[Event]) -> None:
+        for event in events:
+            if event.kind in WORDING:
+                level, words = WORDING[event.kind]
+                words = words.format_map(event.details)
+                log.log(level, "%s %s %s", utc_text(event.utc_s), event.feed, words)

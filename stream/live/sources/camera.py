@@ -1,0 +1,161 @@
+"""A network or local camera as a source that reconnects for ever."""
+
+import math
+import threading
+import time
+from collections.abc import Generator, Iterator
+from typing import Final
+
+import av
+from av.container import InputContainer
+
+from stream.errors import InputError
+from stream.live.settings import FeedSettings
+from stream.live.sources.camera_clock import CameraClock
+from stream.live.sources.opening import LOGIN_ERRORS, explain, open_camera
+from stream.live.sources.source import LiveSource
+from stream.runtimes.machine import usable_cores
+from stream.video.containers import main_video
+from stream.video.frame import Frame
+from stream.video.geometry import Geometry
+
+FIRST_RETRY_S: Final = 0.1
+LONGEST_RETRY_S: Final = 1.0
+LONGEST_LOGIN_RETRY_S: Final = 60.0
+"""Cameras lock an account after a run of wrong passwords."""
+STABLE_S: Final = 5.0
+KEYFRAME_WAIT_S: Final = 20.0
+MAX_BEHIND_S: Final = 0.5
+CATCH_UP_S: Final = 2.0
+"""A backlog drains at once when nothing is decoded. If not, the timestamps run slow."""
+INVENTS_STAMPS: Final = frozenset({"mpjpeg", "mjpeg", "jpeg_pipe", "image2", "h264", "hevc"})
+COMES_IN_CHUNKS: Final = frozenset({"hls", "dash"})
+ONE_CORE_PIXELS: Final = 1920 * 1200
+
+
+class Camera(LiveSource):
+    def __init__(self, settings: FeedSettings) -> None:
+        super().__init__(settings)
+        self._geometry: Geometry | None = None
+        self._clock: CameraClock | None = None
+        self._heard_at = 0.0
+
+    def frames(self, stop: threading.Event) -> Generator[Frame]:
+        wait_s = 0.0
+        while not stop.wait(wait_s):
+            began = self._heard_at = time.monotonic()
+            reason, longest_s, self._clock = "the stream was closed", LONGEST_RETRY_S, None
+            try:
+                with open_camera(self.settings) as container:
+                    yield from self._read(container, stop)
+            except (av.FFmpegError, OSError, InputError) as error:
+                reason = explain(error, self.settings, time.monotonic() - self._heard_at)
+                if isinstance(error, LOGIN_ERRORS):
+                    wait_s, longest_s = max(wait_s, LONGEST_RETRY_S), LONGEST_LOGIN_RETRY_S
+            self._interrupt(reason)
+            was_stable = self._clock and time.monotonic() - began > STABLE_S
+            wait_s = FIRST_RETRY_S if was_stable else min(2 * wait_s or FIRST_RETRY_S, longest_s)
+
+    def _read(self, container: InputContainer, stop: threading.Event) -> Iterator[Frame]:
+        stream = main_video(container, "the stream")
+        rate = float(stream.average_rate or stream.guessed_rate or 0)
+        self.fps = rate if 1 <= rate <= 240 else self.fps
+        paced = container.format.name in COMES_IN_CHUNKS or bool(container.duration)
+        trust_stamps = not paced and container.format.name not in INVENTS_STAMPS
+        size, due_at, last_stamp_s = None, 0.0, None
+        for image in self._decode(container, stream, stop):
+            stamp_s = _stamp_s(image.pts, stream)
+            if paced and stamp_s is not None:
+                step_s = 0 if last_stamp_s is None else min(max(stamp_s - last_stamp_s, 0), 1)
+                due_at, last_stamp_s = max(due_at + step_s, time.monotonic() - step_s), stamp_s
+                stop.wait(due_at - time.monotonic())
+            if size != (image.width, image.height):
+                if size:
+                    self._break_timeline(f"the picture changed to {image.width}x{image.height}")
+                size, geometry = (image.width, image.height), self._geometry_for(image, stream)
+            now_s = self.now_s()
+            if self._clock and self._clock.jumps(stamp_s, now_s):
+                self._break_timeline("the timestamps jumped")
+            if self._clock is None:
+                start_s = max(now_s, self._time_s + 1 / self.fps)
+                self._clock = CameraClock(self.fps, start_s, trust_stamps)
+            self._index, self._time_s = self._index + 1, self._clock.place(stamp_s, now_s)
+            yield Frame(self._index, self._time_s, image, geometry, self._connection)
+
+    def _break_timeline(self, reason: str) -> None:
+        """As a new connection would, without the wait for its first keyframe."""
+        self._interrupt(reason)
+        self._clock = None
+
+    def _geometry_for(self, image: av.VideoFrame, stream: av.VideoStream) -> Geometry:
+        """The first picture's, so that boxes, crop and masks keep their meaning."""
+        view = self.settings.view
+        if self._geometry is None:
+            self._geometry = Geometry.of(image, view, stream.sample_aspect_ratio)
+        x1, y1, _, _ = self._geometry.content((image.width, image.height))
+        if (view.masks or view.crop) and max(x1, y1) > 0.01 * min(self._geometry.picture_wh):
+            raise InputError(
+                f"the picture changed its shape to {image.width}x{image.height}, "
+                "so the mask or crop may no longer hide what it should"
+            )
+        return self._geometry
+
+    def _decode(
+        self, container: InputContainer, stream: av.VideoStream, stop: threading.Event
+    ) -> Iterator[av.VideoFrame]:
+        decoder = stream.codec_context
+        # Each further thread holds back a frame.
+        is_large = decoder.width * decoder.height > ONE_CORE_PIXELS
+        decoder.thread_type, decoder.thread_count = (
+            "AUTO",
+            min(usable_cores(), 3) if is_large else 1,
+        )
+        decoded_at, whole = time.monotonic(), False
+        for packet in self._without_backlog(self._packets(container, stream, stop), stream):
+            try:
+                images = stream.decode(packet)
+            except av.FFmpegError:
+                images = []
+            for image in images:
+                # Until the first keyframe, a decoder may give grey guesses.
+                if whole := whole or not image.is_corrupt:
+                    yield image
+                    decoded_at = time.monotonic()
+            if time.monotonic() - decoded_at > KEYFRAME_WAIT_S + self.settings.timeout_s:
+                raise InputError("its video cannot be decoded")
+
+    def _packets(
+        self, container: InputContainer, stream: av.VideoStream, stop: threading.Event
+    ) -> Iterator["av.Packet[av.VideoStream]"]:
+        self._heard_at, wanted = time.monotonic(), stream.index
+        # Every stream, since sound that goes on would hide a stalled picture from the timeout.
+        for packet in container.demux():
+            if stop.is_set():
+                return
+            if packet.size and packet.stream_index == wanted:
+                yield packet  # type: ignore[misc]
+                self._heard_at = time.monotonic()
+            elif time.monotonic() - self._heard_at > self.settings.timeout_s:
+                raise TimeoutError
+
+    def _without_backlog(
+        self, packets: Iterator["av.Packet[av.VideoStream]"], stream: av.VideoStream
+    ) -> Iterator["av.Packet[av.VideoStream]"]:
+        """When decoding itself is too slow, skips to a keyframe that is on time."""
+        give_up_at = math.inf
+        for packet in packets:
+            if (clock := self._clock) and clock.behind_s > MAX_BEHIND_S:
+                give_up_at = min(give_up_at, time.monotonic() + CATCH_UP_S)
+                late_s = clock.lateness_s(_stamp_s(packet.pts, stream), self.now_s())
+                on_time = late_s < MAX_BEHIND_S
+                if not (packet.is_keyframe and (on_time or time.monotonic() > give_up_at)):
+                    self._index, self.skipped = self._index + 1, self.skipped + 1
+                    continue
+                stream.codec_context.flush_buffers()
+                clock.trust_stamps, clock.behind_s, give_up_at = on_time, 0.0, math.inf
+            yield packet
+
+
+def _stamp_s(stamp: int | None, stream: av.VideoStream) -> float | None:
+    base = stream.time_base
+    return None if stamp is None or not base else stamp * base.numerator / base.denominator

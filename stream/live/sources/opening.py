@@ -1,0 +1,92 @@
+"""Opens a camera with the least delay that FFmpeg allows, and words its failures."""
+
+import ssl
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any, Final
+
+import av
+from av.container import InputContainer
+
+from stream.errors import first_line
+from stream.live.addresses import Url
+from stream.live.settings import CAMERA_SCHEMES, FeedSettings, LocalCamera
+from stream.live.sources import local_cameras
+from stream.video.containers import DECODER_OPTIONS
+
+HANDSHAKE_S: Final = 2.0
+"""Opening may take this much longer than the feed's timeout."""
+NETWORK_PROTOCOLS: Final = ",".join((*CAMERA_SCHEMES, "crypto", "httpproxy", "ffrtmphttp"))
+"""Without `file`, so that no playlist can point at this machine's disk."""
+SHORT_PROBE: Final = {"analyzeduration": "100000", "fpsprobesize": "0"}
+RTSP_OPTIONS: Final = {
+    "rtsp_flags": "prefer_tcp",  # FFmpeg turns to UDP when a camera refuses TCP.
+    "allowed_media_types": "video",
+    "probesize": "32",
+    "buffer_size": str(4 << 20),  # A keyframe over UDP overflows the default.
+}
+TLS_SCHEMES: Final = frozenset({"rtsps", "https", "rtmps", "rtmpts", "tls"})
+LOGIN_ERRORS: Final = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
+
+
+@contextmanager
+def open_camera(settings: FeedSettings) -> Iterator[InputContainer]:
+    """Its errors hold the URL with the password: pass them to `explain`, and show nothing else."""
+    origin, timeout_s = settings.origin, settings.timeout_s
+    options, driver = dict(SHORT_PROBE), None
+    target: Any
+    with ExitStack() as stack:
+        if isinstance(origin, LocalCamera):
+            driver = local_cameras.DRIVER
+            target = local_cameras.locate(origin.wanted, local_cameras.list_cameras())
+            if driver == "avfoundation":  # Its default, 29.97, is one that Mac cameras refuse.
+                options["framerate"] = "30"
+        elif not isinstance(origin, Url):
+            target, driver = f"file:{origin}", "sdp"
+            options["protocol_whitelist"] = "file,udp,rtp,srtp"
+        elif origin.scheme == "srt":
+            from stream.live.sources.srt import SrtSocket
+
+            target, driver = stack.enter_context(closing(SrtSocket(origin, timeout_s))), "mpegts"
+        else:
+            target = origin.with_secrets()
+            options |= _network_options(origin, settings)
+        yield stack.enter_context(
+            av.open(
+                target,
+                "r",
+                driver,
+                options=dict(DECODER_OPTIONS),
+                container_options=options | dict(settings.ffmpeg),
+                metadata_errors="replace",
+                timeout=(timeout_s + HANDSHAKE_S, timeout_s),
+            )
+        )
+
+
+def _network_options(url: Url, settings: FeedSettings) -> dict[str, str]:
+    # PyAV's own timeout does not cover closing, which may wait for a frozen camera.
+    timeout_us = str(round((settings.timeout_s + HANDSHAKE_S) * 1e6))
+    options = {"protocol_whitelist": NETWORK_PROTOCOLS, "rw_timeout": timeout_us, "tls_verify": "1"}
+    if url.scheme.startswith("rtsp"):
+        options |= RTSP_OPTIONS | {"timeout": timeout_us}
+    elif url.scheme == "udp":
+        options["overrun_nonfatal"] = "1"
+    # The wheel's TLS library does not know where this system keeps its certificates.
+    if trusted := settings.ca_file or ssl.get_default_verify_paths().cafile:
+        options["ca_file"] = str(trusted)
+    return options
+
+
+def explain(error: Exception, settings: FeedSettings, waited_s: float) -> str:
+    """In words that hold nothing of the address."""
+    if isinstance(error, LOGIN_ERRORS):
+        return "the user name or password was refused"
+    if isinstance(error, av.ExitError | TimeoutError) or waited_s >= settings.timeout_s:
+        return f"no answer for {settings.timeout_s:g} s"
+    if isinstance(error, av.InvalidDataError):
+        return "the answer is not a video stream"
+    secure = isinstance(settings.origin, Url) and settings.origin.scheme in TLS_SCHEMES
+    if secure and getattr(error, "errno", None) == 5:
+        return "the TLS connection failed: if the camera signs its own certificate, give --ca-file"
+    return first_line(error)

@@ -1,0 +1,42 @@
+"""A video file, played at its own pace as if it were a camera."""
+
+import threading
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+
+from stream.errors import InputError
+from stream.live.settings import FeedSettings
+from stream.live.sources.source import LiveSource
+from stream.video.file import VideoFile
+from stream.video.frame import Frame
+
+
+class Replay(LiveSource):
+    def __init__(self, settings: FeedSettings, path: Path) -> None:
+        super().__init__(settings)
+        self._file = VideoFile(path, settings.view)
+        self.fps = self._file.fps
+
+    def frames(self, stop: threading.Event) -> Generator[Frame]:
+        while not stop.is_set():
+            try:
+                yield from self._play(stop)
+                self.problems = self._file.problems
+            except InputError as error:
+                self.problems = [str(error)]
+                break
+            if not self.settings.loop:
+                break
+            self._interrupt("the file starts again")
+        self._interrupt("; ".join(self.problems) or "the file has ended", final=True)
+
+    def _play(self, stop: threading.Event) -> Generator[Frame]:
+        start_s = self._time_s + 1 / self.fps if self._index >= 0 else 0.0
+        with closing(self._file.frames(stop)) as frames:
+            for frame in frames:
+                time_s = round(start_s + frame.time_s, 6)
+                if stop.wait(time_s - self.now_s()):
+                    return
+                self._index, self._time_s = self._index + 1, time_s
+                yield Frame(self._index, time_s, frame.image, frame.geometry, self._connection)
