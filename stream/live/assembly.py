@@ -1,19 +1,26 @@
 """Builds a session and its sinks from what a user asks for."""
 
 import os
+import time
 from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Final
 
 from stream.hands.detector import HandDetector
 from stream.live.feed_list import Source, list_feeds
-from stream.live.messages import Update
+from stream.live.messages import Update, utc_in_name
 from stream.live.session import LiveSession, make_source
 from stream.live.settings import Outputs, check_delay
 from stream.live.sinks.event_log import EventLog
 from stream.live.sinks.json_lines import JsonLines
+from stream.live.sinks.recording import Recording
+from stream.live.sinks.results import LiveResults
+from stream.live.sinks.retention import Retention
 from stream.live.subscription import Subscription
+from stream.runtimes.contract import Goal
 from stream.settings import DEFAULT_DEVICE, DEFAULT_LIVE_DELAY_S, Device, Smoothing, View
 
-WATCH_CAPACITY = 300
+WATCH_CAPACITY: Final = 300
 
 
 def live_session(
@@ -30,8 +37,8 @@ def live_session(
     smoothing = smoothing or Smoothing(delay_s=DEFAULT_LIVE_DELAY_S)
     check_delay(smoothing.delay_s)
     readers = [make_source(feed) for feed in list_feeds(sources)]
-    goal = "latency" if len(readers) == 1 else "throughput"
-    detector = detector or HandDetector(model, device, goal)  # type: ignore[arg-type]
+    goal: Goal = "latency" if len(readers) == 1 else "throughput"
+    detector = detector or HandDetector(model, device, goal)
     session = LiveSession(readers, detector, smoothing, health)
     try:
         _add_sinks(session, outputs or Outputs())
@@ -59,8 +66,29 @@ def watch(
 
 def _add_sinks(session: LiveSession, outputs: Outputs) -> None:
     session.add_sink(EventLog())
-    if outputs.jsonl:
-        both = Subscription([0, session.smoothing.delay_s], events=False)
-        session.add_sink(JsonLines(outputs.jsonl, both))
-    if outputs.events:
-        session.add_sink(JsonLines(outputs.events, Subscription(delays_s=())))
+    if outputs.metrics:
+        from stream.live.monitoring import monitoring
+
+        session.at_end.enter_context(monitoring(outputs.metrics, session))
+    # One sink for each file, or two threads' lines could mingle.
+    for path in dict.fromkeys(filter(None, [outputs.jsonl, outputs.events])):
+        delays_s = [0, session.smoothing.delay_s] if path == outputs.jsonl else []
+        session.add_sink(JsonLines(path, Subscription(delays_s, events=path == outputs.events)))
+    if outputs.mqtt:
+        from stream.live.sinks.mqtt import Mqtt
+
+        session.add_sink(Mqtt(outputs.mqtt, outputs.ca_file, session))
+    if outputs.out:
+        _add_files(session, outputs.out, outputs)
+
+
+def _add_files(session: LiveSession, out: Path, outputs: Outputs) -> None:
+    events = out / f"events-{utc_in_name(time.time())}-{session.run_id}.jsonl"
+    session.add_sink(JsonLines(events, Subscription(delays_s=())))
+    names = [source.settings.name for source in session.sources]
+    retention = Retention(out, names, outputs.keep_hours, outputs.keep_gb)
+    for source in session.sources:
+        session.add_sink(LiveResults(out, session, source))
+        if outputs.video:
+            segment_s = 60 * outputs.segment_minutes
+            session.add_sink(Recording(out, session, source, segment_s, retention))

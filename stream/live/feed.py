@@ -114,7 +114,7 @@ class Feed:
             self._picture_wh,
             (len(times) - 1) / (now - times[0]) if times and now > times[0] else 0.0,
             self._frames,
-            dropped + self.source.skipped,
+            dropped,
             self._outages,
             latencies[len(latencies) // 2] if latencies else None,
             latencies[len(latencies) * 99 // 100] if latencies else None,

@@ -109,8 +109,10 @@ class LiveSession:
         self._sinks.append(SinkThread(sink, self._complaints))
 
     def status(self) -> list[FeedStatus]:
-        dropped = self._pipeline.dropped
-        return [feed.status(dropped[number]) for number, feed in enumerate(self._feeds)]
+        return [feed.status(self.dropped(feed.source)) for feed in self._feeds]
+
+    def dropped(self, source: LiveSource) -> int:
+        return self._pipeline.dropped[self.sources.index(source)] + source.skipped
 
     def sink_status(self) -> list[SinkStatus]:
         return [sink.status() for sink in self._sinks]

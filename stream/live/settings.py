@@ -2,11 +2,13 @@
 
 import math
 import os
+import platform
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
+from urllib.parse import unquote
 
 from stream.errors import InputError, SettingsError
 from stream.live.addresses import VARIABLE, Url, expand, parse_url
@@ -16,7 +18,10 @@ DEFAULT_TIMEOUT_S: Final = 3.0
 DEFAULT_SEGMENT_MINUTES: Final = 10.0
 MAX_DELAY_S: Final = 30.0
 MAX_FEEDS: Final = 256
+LOOPBACK: Final = "127.0.0.1"
+BROKER_PORTS: Final = {"mqtt": 1883, "mqtts": 8883}
 STANDARD_OUTPUT: Final = Path("-")
+STANDARD_OUTPUT_NAME: Final = "standard output"
 NAME: Final = re.compile(r"\w([\w .-]{0,46}\w)?")
 """Safe in a file's name, an MQTT topic and a metric's label."""
 CAMERA_SCHEMES: Final = (
@@ -84,6 +89,10 @@ class Outputs:
                 check_positive(option, limit)
                 if not (self.out and self.video):
                     raise SettingsError(f"{option} limits recordings: it needs --out, with video")
+        if self.mqtt is not None:
+            parse_broker(self.mqtt)
+        if self.metrics is not None:
+            parse_metrics_address(self.metrics)
         check_certificates(self.ca_file)
 
 
@@ -101,6 +110,25 @@ def check_delay(delay_s: float) -> None:
 def check_certificates(file: Path | None) -> None:
     if file and not file.is_file():
         raise InputError(f"{file}: no such file of certificates")
+
+
+def parse_broker(text: str) -> tuple[Url, str]:
+    """The broker, and the topic under which all is published."""
+    url = parse_url(text)
+    if url is None or url.scheme not in BROKER_PORTS or not url.host or url.port == 0:
+        raise SettingsError("a broker's address is mqtt[s]://[user:password@]host[:port][/topic]")
+    # With the machine's name, so that two machines on one broker keep their own status.
+    topic = unquote(url.rest).strip("/") or f"toolsight/{platform.node()}"
+    if re.search(r"[#+?]|^\$", topic) or not topic.isprintable():
+        raise SettingsError("the broker's topic must not hold # + or ?, nor begin with $")
+    return url, topic
+
+
+def parse_metrics_address(text: str) -> tuple[str, int]:
+    host, _, port = text.strip().rpartition(":")
+    if not (port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536):
+        raise SettingsError(f"--metrics takes a port or host:port, not {text!r}")
+    return host.strip("[]") or LOOPBACK, int(port)
 
 
 def parse_origin(text: str, folder: Path = Path()) -> Origin:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from stream.errors import OutputError, first_line
 from stream.live.messages import Event, Update
-from stream.live.settings import STANDARD_OUTPUT
+from stream.live.settings import STANDARD_OUTPUT, STANDARD_OUTPUT_NAME
 from stream.live.sinks.disk import has_room
 from stream.live.sinks.sink import Sink
 from stream.live.subscription import Subscription
@@ -21,7 +21,7 @@ class JsonLines(Sink):
 
     def __init__(self, path: Path, subscription: Subscription) -> None:
         self.subscription, self._path = subscription, path
-        self.name = "standard output" if path == STANDARD_OUTPUT else str(path)
+        self.name = STANDARD_OUTPUT_NAME if path == STANDARD_OUTPUT else str(path)
         self._mid_line = False
         try:
             # Unbuffered: Python cannot exit while a blocked thread holds a buffer's lock.
@@ -43,9 +43,15 @@ class JsonLines(Sink):
     def write(self, updates: Sequence[Update], events: Sequence[Event]) -> None:
         if lines := [json.dumps(item.to_json()) for items in (updates, events) for item in items]:
             data = ("\n" * self._mid_line + "\n".join(lines) + "\n").encode()
-            while data:
-                written = os.write(self._descriptor, data)
-                self._mid_line, data = data[written - 1] != ord("\n"), data[written:]
+            try:
+                while data:
+                    written = os.write(self._descriptor, data)
+                    self._mid_line, data = data[written - 1] != ord("\n"), data[written:]
+            except BrokenPipeError:
+                if self._path != STANDARD_OUTPUT:  # A named pipe may get another reader.
+                    raise
+                self.problem = "its reader has gone"
+                self.subscription.close()
 
     def can_resume(self) -> bool:
         return not self._path.is_file() or has_room(self._path)

@@ -96,7 +96,9 @@ class SinkThread:
 
     def _write(self, updates: list[Update], events: list[Event]) -> None:
         self._in_hand = len(updates) + len(events)
-        if self._problem and not (updates or events):
+        # A write that has nothing to do would pass for a recovery.
+        if self._problem and not (updates if self._sink.subscription.delays_s else events):
+            self._lost, self._in_hand = self._lost + self._in_hand, 0
             return
         if self._problem and (time.monotonic() < self._retry_at or not self._sink.can_resume()):
             self._lost += self._in_hand

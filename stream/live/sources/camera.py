@@ -12,7 +12,7 @@ from av.container import InputContainer
 from stream.errors import InputError
 from stream.live.settings import FeedSettings
 from stream.live.sources.camera_clock import CameraClock
-from stream.live.sources.opening import LOGIN_ERRORS, explain, open_camera
+from stream.live.sources.opening import LOGIN_ERRORS, check_readable, explain, open_camera
 from stream.live.sources.source import LiveSource
 from stream.runtimes.machine import usable_cores
 from stream.video.containers import main_video
@@ -23,6 +23,7 @@ FIRST_RETRY_S: Final = 0.1
 LONGEST_RETRY_S: Final = 1.0
 LONGEST_LOGIN_RETRY_S: Final = 60.0
 """Cameras lock an account after a run of wrong passwords."""
+RATE_OVER_S: Final = 1.0
 STABLE_S: Final = 5.0
 KEYFRAME_WAIT_S: Final = 20.0
 MAX_BEHIND_S: Final = 0.5
@@ -39,6 +40,7 @@ class Camera(LiveSource):
         self._geometry: Geometry | None = None
         self._clock: CameraClock | None = None
         self._heard_at = 0.0
+        check_readable(settings)
 
     def frames(self, stop: threading.Event) -> Generator[Frame]:
         wait_s = 0.0
@@ -48,8 +50,9 @@ class Camera(LiveSource):
             try:
                 with open_camera(self.settings) as container:
                     yield from self._read(container, stop)
-            except (av.FFmpegError, OSError, InputError) as error:
-                reason = explain(error, self.settings, time.monotonic() - self._heard_at)
+            except Exception as error:  # Also PyAV's odd ones, whose text may hold the password.
+                silent_s = time.monotonic() - self._heard_at
+                reason = explain(error, self.settings, silent_s, self._clock is not None)
                 if isinstance(error, LOGIN_ERRORS):
                     wait_s, longest_s = max(wait_s, LONGEST_RETRY_S), LONGEST_LOGIN_RETRY_S
             self._interrupt(reason)
@@ -58,8 +61,6 @@ class Camera(LiveSource):
 
     def _read(self, container: InputContainer, stop: threading.Event) -> Iterator[Frame]:
         stream = main_video(container, "the stream")
-        rate = float(stream.average_rate or stream.guessed_rate or 0)
-        self.fps = rate if 1 <= rate <= 240 else self.fps
         paced = container.format.name in COMES_IN_CHUNKS or bool(container.duration)
         trust_stamps = not paced and container.format.name not in INVENTS_STAMPS
         size, due_at, last_stamp_s = None, 0.0, None
@@ -79,7 +80,11 @@ class Camera(LiveSource):
             if self._clock is None:
                 start_s = max(now_s, self._time_s + 1 / self.fps)
                 self._clock = CameraClock(self.fps, start_s, trust_stamps)
+                first_index = self._index + 1
             self._index, self._time_s = self._index + 1, self._clock.place(stamp_s, now_s)
+            # Measured: the rate that a camera declares is often missing, or twice the true one.
+            if self._time_s - start_s >= RATE_OVER_S:
+                self.fps = round((self._index - first_index) / (self._time_s - start_s), 2) or 0.01
             yield Frame(self._index, self._time_s, image, geometry, self._connection)
 
     def _break_timeline(self, reason: str) -> None:
@@ -132,11 +137,12 @@ class Camera(LiveSource):
         for packet in container.demux():
             if stop.is_set():
                 return
+            # FFmpeg answers its first timeout with the frame that its parser still held.
+            if time.monotonic() - self._heard_at >= self.settings.timeout_s:
+                raise TimeoutError
             if packet.size and packet.stream_index == wanted:
                 yield packet  # type: ignore[misc]
                 self._heard_at = time.monotonic()
-            elif time.monotonic() - self._heard_at > self.settings.timeout_s:
-                raise TimeoutError
 
     def _without_backlog(
         self, packets: Iterator["av.Packet[av.VideoStream]"], stream: av.VideoStream

@@ -1,5 +1,6 @@
 """Opens a camera with the least delay that FFmpeg allows, and words its failures."""
 
+import errno
 import ssl
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -8,10 +9,10 @@ from typing import Any, Final
 import av
 from av.container import InputContainer
 
-from stream.errors import first_line
+from stream.errors import InputError, first_line
 from stream.live.addresses import Url
 from stream.live.settings import CAMERA_SCHEMES, FeedSettings, LocalCamera
-from stream.live.sources import local_cameras
+from stream.live.sources import local_cameras, srt
 from stream.video.containers import DECODER_OPTIONS
 
 HANDSHAKE_S: Final = 2.0
@@ -27,6 +28,13 @@ RTSP_OPTIONS: Final = {
 }
 TLS_SCHEMES: Final = frozenset({"rtsps", "https", "rtmps", "rtmpts", "tls"})
 LOGIN_ERRORS: Final = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
+
+
+def check_readable(settings: FeedSettings) -> None:
+    """Refuses at once what no retry could mend."""
+    if isinstance(settings.origin, Url) and settings.origin.scheme == "srt":
+        srt.parameters_of(settings.origin)
+        srt.load_library()
 
 
 @contextmanager
@@ -45,9 +53,8 @@ def open_camera(settings: FeedSettings) -> Iterator[InputContainer]:
             target, driver = f"file:{origin}", "sdp"
             options["protocol_whitelist"] = "file,udp,rtp,srtp"
         elif origin.scheme == "srt":
-            from stream.live.sources.srt import SrtSocket
-
-            target, driver = stack.enter_context(closing(SrtSocket(origin, timeout_s))), "mpegts"
+            target = stack.enter_context(closing(srt.SrtSocket(origin, timeout_s)))
+            driver = "mpegts"
         else:
             target = origin.with_secrets()
             options |= _network_options(origin, settings)
@@ -78,15 +85,18 @@ def _network_options(url: Url, settings: FeedSettings) -> dict[str, str]:
     return options
 
 
-def explain(error: Exception, settings: FeedSettings, waited_s: float) -> str:
+def explain(error: Exception, settings: FeedSettings, silent_s: float, was_up: bool) -> str:
     """In words that hold nothing of the address."""
     if isinstance(error, LOGIN_ERRORS):
         return "the user name or password was refused"
-    if isinstance(error, av.ExitError | TimeoutError) or waited_s >= settings.timeout_s:
+    if isinstance(error, av.ExitError | TimeoutError) or silent_s >= settings.timeout_s:
         return f"no answer for {settings.timeout_s:g} s"
+    if was_up and isinstance(error, av.FFmpegError):
+        return "the connection was lost"
     if isinstance(error, av.InvalidDataError):
         return "the answer is not a video stream"
     secure = isinstance(settings.origin, Url) and settings.origin.scheme in TLS_SCHEMES
-    if secure and getattr(error, "errno", None) == 5:
-        return "the TLS connection failed: if the camera signs its own certificate, give --ca-file"
-    return first_line(error)
+    if secure and getattr(error, "errno", None) == errno.EIO:
+        return "TLS failed: is the certificate trusted (--ca-file), and made out to this host?"
+    has_plain_words = isinstance(error, av.FFmpegError | OSError | InputError)
+    return first_line(error) if has_plain_words else type(error).__name__

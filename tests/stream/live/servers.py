@@ -1,0 +1,121 @@
+"""Real servers on loopback, which tests and benchmarks can kill, freeze and restart."""
+
+import base64
+import hashlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import quote
+
+from tests.needs import ROOT, free_port, program
+
+USER, PASSWORD = "nurse", "s3cr@t/w#rd"
+SECRET_PARTS = ("s3cr", "w#rd", "w%23rd")
+
+
+def wait_for(condition, timeout_s=20):
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def self_signed(folder, host="localhost"):
+    """A certificate and its key."""
+    certificate, key = folder / f"{host}.pem", folder / f"{host}.key"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2"
+    names = "-subj", f"/CN={host}", "-addext", f"subjectAltName=DNS:{host}"
+    files = "-out", certificate, "-keyout", key
+    subprocess.run(
+        [program("openssl"), *request.split(), *names, *files], check=True, capture_output=True
+    )
+    return certificate, key
+
+
+class Process:
+    def __init__(self, arguments, port=None, **options):
+        self._arguments, self._options, self.port = list(map(str, arguments)), options, port
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(self._arguments, **quiet | self._options)
+        if self.port:
+            wait_for(lambda: listens(self.port))
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
+
+
+def publisher(clip, *urls, sent_log=None):
+    environment = os.environ | ({"SENT_LOG": str(sent_log)} if sent_log else {})
+    arguments = sys.executable, "-m", "tests.stream.live.publisher", clip, *urls
+    return Process(arguments, cwd=ROOT, env=environment)
+
+
+class MediaMtx(Process):
+    """Anyone may publish, and read any path but `locked`, which takes the login."""
+
+    def __init__(self, folder, **settings):
+        port = free_port()
+        digest = base64.b64encode(hashlib.sha256(PASSWORD.encode()).digest()).decode()
+        anyone = [{"action": "publish"}, {"action": "read", "path": "~^cam"}]
+        usual = dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False) | {
+            "logLevel": "error",
+            "rtspAddress": f"127.0.0.1:{port}",
+            "rtspTransports": ["tcp"],
+            "authInternalUsers": [
+                {"user": "any", "permissions": anyone},
+                {"user": USER, "pass": f"sha256:{digest}", "permissions": [{"action": "read"}]},
+            ],
+            "paths": {"all_others": {}},
+        }
+        config = folder / f"mediamtx-{port}.yml"
+        config.write_text(json.dumps(usual | settings, default=str))
+        super().__init__([program("mediamtx"), config], port, cwd=folder)
+
+    def url(self, path="cam", login=""):
+        return f"rtsp://{login}127.0.0.1:{self.port}/{path}"
+
+
+class Mosquitto(Process):
+    """Takes the login alone, over TLS if it has a certificate."""
+
+    def __init__(self, folder, certificate=None, key=None):
+        port, passwords = free_port(), folder / "passwords"
+        subprocess.run(
+            [program("mosquitto_passwd"), "-c", "-b", passwords, USER, PASSWORD], check=True
+        )
+        lines = [f"listener {port} 127.0.0.1", f"password_file {passwords}", "user root"]
+        lines += [f"certfile {certificate}", f"keyfile {key}"] if certificate else []
+        config = folder / "mosquitto.conf"
+        config.write_text("\n".join(lines) + "\n")
+        self.certificate = certificate
+        super().__init__([program("mosquitto"), "-c", config], port)
+
+    def url(self, password=PASSWORD):
+        place = "mqtts://{}localhost" if self.certificate else "mqtt://{}127.0.0.1"
+        return place.format(f"{USER}:{quote(password, safe='@/#')}@") + f":{self.port}/or"

@@ -1,0 +1,173 @@
+"""toolsight live"""
+
+import gc
+import math
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stream import settings as defaults
+from stream.live import settings as live_defaults
+from stream.live.feed_list import list_feeds
+from stream.live.settings import (
+    STANDARD_OUTPUT,
+    STANDARD_OUTPUT_NAME,
+    Outputs,
+    check_delay,
+    check_positive,
+)
+from stream.settings import Smoothing, parse_delay, parse_time
+from ui.cli import options
+from ui.cli.terminal import say
+
+if TYPE_CHECKING:
+    from stream.live.session import LiveSession
+
+app = typer.Typer()
+
+OutOption = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="Gets results and recordings.")
+]
+NoVideoOption = Annotated[bool, typer.Option("--no-video", help="Record no video in --out.")]
+SegmentOption = Annotated[
+    float, typer.Option("--segment-minutes", metavar="N", help="The length of each recording.")
+]
+KeepHoursOption = Annotated[
+    float | None, typer.Option("--keep-hours", metavar="N", help="Delete older recordings.")
+]
+KeepGbOption = Annotated[
+    float | None,
+    typer.Option("--keep-gb", metavar="N", help="Delete the oldest recordings beyond this size."),
+]
+JsonlOption = Annotated[
+    Path | None, typer.Option("--jsonl", metavar="FILE|-", help="A line per frame and delay.")
+]
+EventsOption = Annotated[
+    Path | None, typer.Option("--events", metavar="FILE|-", help="A line per event.")
+]
+MqttOption = Annotated[
+    str | None,
+    typer.Option("--mqtt", metavar="URL", help="mqtt[s]://[user:password@]host[:port][/topic]"),
+]
+MetricsOption = Annotated[
+    str | None,
+    typer.Option("--metrics", metavar="[HOST:]PORT", help="Serve /metrics and /healthz."),
+]
+CaFileOption = Annotated[
+    Path | None,
+    typer.Option("--ca-file", metavar="PEM", help="Certificates to trust: cameras' and broker's."),
+]
+TimeoutOption = Annotated[
+    float, typer.Option("--timeout", metavar="SECONDS", help="A camera silent this long is down.")
+]
+LoopOption = Annotated[bool, typer.Option("--loop", help="Replay files again and again.")]
+
+
+@app.command()
+def live(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="A URL, a camera's number, camera:NAME or a video file, each optionally after "
+            "NAME=; or a .toml file of feeds. ${VARIABLE} is read from the environment.",
+        ),
+    ],
+    delay: Annotated[
+        str, typer.Option(metavar="SECONDS", help="Of the look-ahead state; 0 is causal only.")
+    ] = str(defaults.DEFAULT_LIVE_DELAY_S),
+    duration: Annotated[
+        str | None, typer.Option(metavar="SECONDS", help="Stop after this long; also h:mm:ss.")
+    ] = None,
+    out: OutOption = None,
+    no_video: NoVideoOption = False,
+    segment_minutes: SegmentOption = live_defaults.DEFAULT_SEGMENT_MINUTES,
+    keep_hours: KeepHoursOption = None,
+    keep_gb: KeepGbOption = None,
+    jsonl: JsonlOption = None,
+    events: EventsOption = None,
+    mqtt: MqttOption = None,
+    metrics: MetricsOption = None,
+    smoother: options.SmootherOption = defaults.DEFAULT_SMOOTHER,
+    model: options.ModelOption = None,
+    device: options.DeviceOption = defaults.DEFAULT_DEVICE,
+    mirror: options.MirrorOption = False,
+    crop: options.CropOption = None,
+    mask: options.MaskOption = None,
+    health: options.HealthOption = False,
+    timeout: TimeoutOption = live_defaults.DEFAULT_TIMEOUT_S,
+    ca_file: CaFileOption = None,
+    loop: LoopOption = False,
+) -> None:
+    """Cameras to states, events and recordings, until it is stopped."""
+    smoothing = Smoothing(smoother, parse_delay(delay))
+    check_delay(smoothing.delay_s)
+    duration_s = parse_time(duration) if duration else math.inf
+    check_positive("--duration", duration_s)
+    outputs = Outputs(
+        out,
+        not no_video,
+        segment_minutes,
+        keep_hours,
+        keep_gb,
+        jsonl,
+        events,
+        mqtt,
+        ca_file,
+        metrics,
+    )
+    view = options.view_from(mirror, crop, mask)
+    feeds = list_feeds(sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file)
+    from stream.live.assembly import live_session
+
+    session = live_session(feeds, smoothing, outputs, health=health, model=model, device=device)
+    favour_latency()
+    with _stop_signals() as signals, session:
+        _attend(session, outputs, time.monotonic() + duration_s, signals)
+    for feed in session.status():
+        say(f"{feed.name}: {feed.frames} frames, {feed.dropped} dropped, {feed.outages} outages")
+    if failures := session.failures:
+        say("\n".join(f"error: {failure}" for failure in failures))
+        raise typer.Exit(1)
+
+
+def _attend(session: "LiveSession", outputs: Outputs, until: float, signals: list[int]) -> None:
+    from ui.cli.live_table import status_table
+
+    prints = STANDARD_OUTPUT in (outputs.jsonl, outputs.events)
+    wanted = {outputs.jsonl, outputs.events, outputs.out, outputs.mqtt, outputs.metrics}
+    only_prints = wanted <= {STANDARD_OUTPUT, None}
+    visible = sys.stderr.isatty() and not (prints and sys.stdout.isatty())
+    with status_table(session, visible) as show:
+        while not (signals or session.wait(min(0.1, until - time.monotonic()))):
+            broken = [sink.name for sink in session.sink_status() if sink.problem]
+            if time.monotonic() >= until or (only_prints and STANDARD_OUTPUT_NAME in broken):
+                return
+            show()
+
+
+@contextmanager
+def _stop_signals() -> Iterator[list[int]]:
+    """Notes them. A handler that did more could interrupt a thread that holds a lock."""
+    received: list[int] = []
+    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    # nohup has asked for SIGHUP to be ignored.
+    numbers = [n for n in numbers if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
+    earlier = [signal.signal(n, lambda number, _: received.append(number)) for n in numbers]
+    try:
+        yield received
+    finally:
+        for number, handler in zip(numbers, earlier, strict=True):
+            signal.signal(number, handler)
+
+
+def favour_latency() -> None:
+    """No frame should wait for a sink to yield the interpreter, nor for a full collection."""
+    sys.setswitchinterval(0.001)
+    gc.freeze()
