@@ -9,9 +9,11 @@ from typing import Any, Final
 import safetensors
 import safetensors.torch
 import yaml
+from PIL import Image
 from torch import nn
 from ultralytics.nn.modules import Conv, Detect
 from ultralytics.nn.tasks import DetectionModel, load_checkpoint, yaml_model_load
+from ultralytics.utils import patches
 from ultralytics.utils.torch_utils import initialize_weights
 
 from stream.errors import ModelError, SettingsError, first_line
@@ -25,6 +27,9 @@ BUNDLED_WEIGHTS: Final = STARTING / "yolov5n-slim.safetensors"
 SIZES: Final = ("slim", "n", "s", "m", "l", "x")
 ACTIVATIONS: Final = {"torch.nn.ReLU()": nn.ReLU, "torch.nn.SiLU()": nn.SiLU}
 LAYERS: Final = frozenset({"Conv", "C3", "SPPF", "Concat", "nn.Upsample", "Detect"})
+
+# Ultralytics wraps this on import, and answers any damaged picture by asking for a HEIF plugin.
+Image.open = getattr(patches, "_image_open", Image.open)
 
 
 def build_network(

@@ -10,6 +10,7 @@ from typing import Final, NamedTuple
 
 from stream.boxes import Box, area
 from stream.errors import InputError
+from stream.hands.classes import split_class_name
 from stream.text.reading import read_text
 from training.hands.layouts import Layout, Split
 
@@ -44,7 +45,9 @@ def read_dataset(path: Path) -> DataSet:
     """Takes the folder or its data.yaml. A bad row raises `InputError`, by file and line."""
     layout = Layout(path)
     if not layout.pictures:
-        raise InputError(f"{path} holds no pictures: export the data set with its images")
+        raise InputError(
+            f"{path} has no split with pictures: is `train:` set, and were the images exported?"
+        )
     label_files = {
         picture: layout.label_file(picture)
         for pictures in layout.pictures.values()
@@ -128,7 +131,17 @@ def _number(cell: str) -> float:
 def _absent_classes(names: tuple[str, ...], splits: Mapping[Split, tuple[Still, ...]]) -> list[str]:
     seen = {label.class_id for still in splits.get("train", ()) for label in still.labels}
     absent = [name for class_id, name in enumerate(names) if class_id not in seen]
-    return [f"train has no box of {_some(absent)}"] if absent and "train" in splits else []
+    tools = {pair[1] for class_id in seen if (pair := split_class_name(names[class_id]))}
+    twinned = [name for name in absent if (pair := split_class_name(name)) and pair[1] in tools]
+    remarks = (
+        (twinned, "only mirrored pictures of the other hand can teach that"),
+        ([name for name in absent if name not in twinned], "a model will not learn that here"),
+    )
+    return [
+        f"train has no box of {_some(missing)}: {remark}"
+        for missing, remark in remarks
+        if missing and "train" in splits
+    ]
 
 
 def _shared_videos(splits: Mapping[Split, tuple[Still, ...]]) -> list[str]:

@@ -69,7 +69,9 @@ class Dinov2Detector(nn.Module):
             for name in [name for name in weights if ".query." in name]:
                 parts = [weights.pop(name.replace("query", p)) for p in ("query", "key", "value")]
                 weights[name.replace("query", "qkv")] = torch.cat(parts)
-            weights["pos_embed"] = resample_abs_pos_embed(weights["pos_embed"], self.patches)
+            weights["pos_embed"] = resample_abs_pos_embed(
+                weights["pos_embed"], self.patches, antialias=False
+            )
             self.backbone.load_state_dict(weights)
         except (OSError, SafetensorError, KeyError, RuntimeError) as error:
             raise ModelError(f"{file} is not facebook/dinov2-small: {first_line(error)}") from error

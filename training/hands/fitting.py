@@ -29,7 +29,7 @@ from training.hands.validation import Validation
 from training.loop import Figures, Schedule, train
 
 EASE_FROM: Final = 0.8
-SMALL_SIDE, SMALL_ZOOM = 2 / 3, 1.25
+SMALL_SIDE, SMALL_ZOOM, STACK_SHARE = 2 / 3, 1.3, 0.6
 """A tighter view of the hands, on 44% of the pixels, teaches more per second than the whole."""
 CLIP_NORM: Final = 10.0
 MAX_VALID_STILLS: Final = 500
@@ -123,12 +123,15 @@ def augmenters(
     late = replace(early, strength=EASED)
     if recipe.starts_small:
         width, height = (max(2, round(side * SMALL_SIDE / STRIDE)) * STRIDE for side in size_wh)
-        early = replace(early, size_wh=(width, height), zoom=SMALL_ZOOM)
+        early = replace(early, size_wh=(width, height), zoom=SMALL_ZOOM, stack_share=STACK_SHARE)
+        early = replace(
+            early, close_up_share=early.close_up_share / 3
+        )  # The view is close already.
     return early, late
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the kernel, and faulting it in costs a fifth of a step."""
+    """glibc hands large tensors back to the kernel; faulting them in costs a fifth of a step."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_max = -1, -4
         libc = ctypes.CDLL(None)

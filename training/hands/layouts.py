@@ -13,7 +13,7 @@ import yaml
 
 from stream.errors import InputError, first_line
 from stream.files import PICTURE_SUFFIXES, files_in
-from stream.text.reading import MAX_CONFIG_BYTES, read_text
+from stream.text.reading import MAX_CONFIG_BYTES, MAX_CONFIG_NESTING, read_text
 
 Split = Literal["train", "valid", "test"]
 SPLIT_OF_WORD: Final[dict[str, Split]] = {
@@ -80,7 +80,9 @@ class Layout:
         parts, bases = path.parts[-32:], tuple(bases)
         if path.is_absolute() and os.path.exists(path):  # noqa: PTH110 (Path raises on long names)
             return Path(path)
-        for start in range(max(len(parts), 1)):
+        # A missing valid/images must not turn into images, which would be another split.
+        fewest = 2 if path.name.casefold() == "images" else 1
+        for start in range(max(len(parts) - fewest + 1, 1)):
             for base in bases:
                 if ".." not in parts[start:] and (found := self._entry(base, *parts[start:])):
                     return found
@@ -101,16 +103,7 @@ class Layout:
         return configs[0] if configs else None
 
     def _read_config(self, file: Path) -> tuple[str, ...]:
-        try:
-            # BaseLoader keeps every value as text, so that a class may be named `no` or `3`.
-            content = yaml.load(read_text(file, MAX_CONFIG_BYTES), yaml.BaseLoader)
-        except RecursionError:
-            raise InputError(f"{file} is nested too deeply to be a data.yaml") from None
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise InputError(f"{file}, line {line}: {error.problem}") from None
-        except (yaml.YAMLError, ValueError, OverflowError) as error:
-            raise InputError(f"{file}: {first_line(error)}") from None
+        content = _read_yaml(file)
         if not isinstance(content, dict):
             raise InputError(f"{file} must hold `names:` and `train:`")
         content = {key.casefold(): value for key, value in content.items()}
@@ -174,6 +167,23 @@ class Layout:
                     raise InputError(f"{file}, line {number}: no such picture: {line[:200]!r}")
                 pictures.append(picture)
         return pictures
+
+
+def _read_yaml(file: Path) -> object:
+    text, depth = read_text(file, MAX_CONFIG_BYTES), 0
+    try:
+        for event in yaml.parse(text, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_CONFIG_NESTING:
+                raise InputError(f"{file} is nested deeper than the limit of {MAX_CONFIG_NESTING}")
+        # BaseLoader keeps every value as text, so that a class may be named `no` or `3`.
+        return yaml.load(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{file}, line {line}: {error.problem}") from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise InputError(f"{file}: {first_line(error)}") from None
 
 
 def _is_config(file: Path) -> bool:

@@ -50,9 +50,12 @@ def build_student(recipe: Recipe, classes: ClassList) -> Any:
         detector = Dinov2Detector(classes.names, size_wh)
         if recipe.origin != NOTHING:
             detector.load_backbone(Path(recipe.origin))
+        _expect_small_boxes(detector.head)
         return detector
     if recipe.origin == NOTHING:
-        return build_network(recipe.network or "slim", classes.names, size_wh)
+        student = build_network(recipe.network or "slim", classes.names, size_wh)
+        _expect_small_boxes(student.model[-1])
+        return student
     trained = load_trained(recipe.origin)
     if not is_yolo(trained):
         raise SettingsError(f"{recipe.origin} is a DINOv2 teacher: pass it as --teacher")
@@ -76,6 +79,13 @@ def load_teacher(source: str, classes: ClassList, device: torch.device) -> Teach
         )
     network = network.requires_grad_(False).to(device, memory_format=torch.channels_last)
     return Teacher(network, torch.tensor(numbers, device=device))
+
+
+def _expect_small_boxes(head: Any) -> None:
+    """A new head guesses boxes 15 cells wide. They overlap a hand so little that the loss, which
+    is weighted by overlap, all but vanishes. This makes them about four cells wide."""
+    for branch in head.cv2:
+        branch[-1].bias.data -= 0.4 * torch.arange(head.reg_max).repeat(4)
 
 
 def _body_shapes(network: Any) -> list[torch.Size]:

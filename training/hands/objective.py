@@ -1,5 +1,6 @@
 """From a batch to its loss: on a GPU, as one CUDA graph forward and one backward."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import torch
@@ -30,7 +31,7 @@ class Teacher(NamedTuple):
 def has_bfloat16(device: torch.device) -> bool:
     """Where the hardware lacks it, PyTorch emulates it at a fraction of FP32's speed."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
@@ -82,14 +83,15 @@ class Stepper:
 
     def loss(self, batch: Batch) -> Tensor:
         if not batch.pictures.is_cuda:
-            loss: Tensor = self._objective(*batch)
-            return loss
+            return self._objective.forward(*batch)
         if (shape := batch.pictures.shape) not in self._graphs:
+            # Gradients arrive on the stream of the capture, which autograd waits for as it should.
+            warnings.filterwarnings("ignore", "The AccumulateGrad node's stream")
             # Capturing replaces a module's `forward`, so each size needs a module of its own.
             self._graphs[shape] = torch.cuda.make_graphed_callables(
                 _Holder(self._objective), tuple(batch), allow_unused_input=True
             )
-        loss = self._graphs[shape](*batch)
+        loss: Tensor = self._graphs[shape](*batch)
         return loss.clone()  # A graph writes each loss to the same memory.
 
 

@@ -36,7 +36,7 @@ class Recipe:
     network: Architecture | None = None
     size_wh: tuple[int, int] | None = None
     full_size: bool = False
-    """From nothing and without a teacher, most of a run uses smaller pictures, unless this is set."""
+    """Unless this is set, a run from nothing and without a teacher starts on smaller pictures."""
     teacher: str | None = None
     """`bundled`, a run or a checkpoint."""
     unlabelled: tuple[Path, ...] = ()

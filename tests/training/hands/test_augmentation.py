@@ -1,0 +1,84 @@
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+import torch
+
+from stream.boxes import iou
+from training.hands import augmentation
+from training.hands.augmentation import Augmenter
+from training.hands.batches import BatchMaker
+from training.hands.dataset import Label
+from training.hands.galleries import PictureStore, rarity
+from training.hands.material import Material
+from training.hands.recipe import Recipe
+
+SIZE_WH = (192, 128)
+
+
+@pytest.fixture
+def rendered(monkeypatch):
+    """Renders of an ellipse whose left half is red and right half green, colours untouched."""
+    monkeypatch.setattr(augmentation, "_recolour", lambda *_: None)
+    monkeypatch.setattr(augmentation, "_degrade", lambda *_: None)
+    picture = np.zeros((240, 320, 3), np.uint8)
+    cv2.ellipse(picture, (140, 110), (40, 24), 0, 90, 270, (255, 0, 0), -1)
+    cv2.ellipse(picture, (140, 110), (40, 24), 0, -90, 90, (0, 255, 0), -1)
+    sample = picture, [Label(0, (100 / 320, 86 / 240, 181 / 320, 135 / 240))]
+
+    def render(flip):
+        for seed in range(200):
+            canvas, drawn = np.empty((*SIZE_WH[::-1], 3), np.uint8), []
+            draw = lambda: drawn.append(1) or sample  # noqa: B023, E731
+            labels = Augmenter(flip, [1, 0], SIZE_WH).render(draw, canvas, Random(seed))
+            if len(drawn) == 1 and labels and 0 < min(labels[0].box) < max(labels[0].box) < 1:
+                red, green = (np.argwhere(canvas[..., channel] > 127) for channel in (0, 1))
+                yield labels[0], np.vstack([red, green]), red[:, 1].mean() > green[:, 1].mean()
+
+    return render
+
+
+def test_a_box_follows_its_hand(rendered):
+    overlaps = [
+        iou(np.multiply(label.box, SIZE_WH * 2), (*pixels.min(0)[::-1], *pixels.max(0)[::-1] + 1))
+        for label, pixels, _ in rendered("swap")
+    ]
+    assert len(overlaps) > 50
+    assert min(overlaps) > 0.88
+
+
+@pytest.mark.parametrize(
+    ("flip", "seen"),
+    [("swap", {(False, 0), (True, 1)}), ("naive", {(False, 0), (True, 0)}), ("none", {(False, 0)})],
+)
+def test_only_a_swapping_flip_changes_the_hand(rendered, flip, seen):
+    assert {(bool(mirrored), label.class_id) for label, _, mirrored in rendered(flip)} == seen
+
+
+def test_a_batch_depends_on_seed_and_step_but_not_on_threads(make_data_set):
+    material = Material(Recipe((make_data_set(),)))
+    galleries = material.galleries(PictureStore(SIZE_WH))
+    augmenter = Augmenter("swap", material.classes.mirrored, SIZE_WH)
+
+    def make(seed, step, threads):
+        with ThreadPoolExecutor(threads) as pool:
+            return BatchMaker(galleries, 8, seed, pool).make(step, augmenter)
+
+    first = make(0, 5, 1)
+    assert all(map(torch.equal, first, make(0, 5, 3)))
+    assert not torch.equal(first.pictures, make(0, 6, 1).pictures)
+    assert not torch.equal(first.pictures, make(1, 5, 1).pictures)
+
+
+def test_a_rare_tool_is_drawn_more_often():
+    usual, rare = ((None, [Label(class_id, (0, 0, 1, 1))]) for class_id in (0, 1))
+    assert rarity([usual] * 4 + [rare, (None, [])], ["empty", "clamp"]) == [1, 1, 1, 1, 2, 1]
+
+
+def test_a_long_video_is_sampled_from_end_to_end(shared_data):
+    video, store = shared_data / "videos/unlabelled/P022_tissue1.mp4", PictureStore((64, 64))
+    every, few = store.frames(video, 1000), store.frames(video, 10)
+    assert 5 <= len(few) <= 10
+    assert any(np.array_equal(few[-1], frame) for frame in every[-len(every) // 5 :])
