@@ -65,7 +65,7 @@ def render_report(
         sutures=sutures,
         changes=changes,
         # A problem that lasted to the end of a run may have no end of its own.
-        events=[event | {"end": event.get("end") or span.end_s} for event in summary["events"]],
+        events=[e | {"end": e["end"] or max(span.end_s, e["start"])} for e in summary["events"]],
         max_listed=MAX_LISTED,
         max_events=MAX_EVENTS_LISTED,
         span=span,

@@ -12,6 +12,7 @@ from typing import Any, Final, NamedTuple
 
 from stream.errors import InputError, OutputError, first_line
 from stream.hands.states import HandState
+from stream.live.messages import utc_text
 from stream.progress import Progress, no_progress
 from stream.report.replay import corrected_states, read_corrections, smoothed_states
 from stream.report.stored import is_finished, reading_summary
@@ -145,7 +146,9 @@ def _write(
     progress: Progress,
 ) -> None:
     with ExitStack() as stack:
-        writer = stack.enter_context(closing(ResultsWriter(folder, about)))
+        zero_s = about.get("start_utc_s")  # Only a live feed's results have one.
+        utc = None if zero_s is None else lambda time_s: utc_text(zero_s + time_s)
+        writer = stack.enter_context(closing(ResultsWriter(folder, about, utc)))
         after_outage = set()
         for before, observation in itertools.pairwise(
             itertools.chain([None], earlier.observations())

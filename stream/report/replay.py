@@ -7,7 +7,12 @@ from stream.errors import InputError
 from stream.hands.clipping import clipped
 from stream.hands.states import SIDES, Hand, HandState, Side
 from stream.report.segment_rows import read_segment_tools
-from stream.report.stored import analysed_timeline, is_finished, stored_states
+from stream.report.stored import (
+    analysed_timeline,
+    is_finished,
+    segments_were_changed,
+    stored_states,
+)
 from stream.results import folder as files
 from stream.results.folder import Results
 from stream.settings import Smoothing
@@ -26,14 +31,23 @@ def read_corrections(results: Results) -> Corrections | None:
         for side, own in tools.items():
             covered = len(own) - next((i for i, tool in enumerate(reversed(own)) if tool), len(own))
             own[covered:] = analysed.tools[side][covered:]
-    return None if tools == analysed.tools else tools
+    if tools == analysed.tools:
+        return None
+    if is_finished(results) and not segments_were_changed(results):
+        raise InputError(
+            f"{results.folder / files.HANDS} was changed, but corrections belong in {path.name}: "
+            "move them there, or add --discard-corrections"
+        )
+    return tools
 
 
 def corrected_states(results: Results, corrections: Corrections | None) -> Iterator[HandState]:
     def with_tool(hand: Hand, tool: str | None) -> Hand:
         return hand if tool == hand.tool else hand._replace(tool=tool, confidence=float(bool(tool)))
 
-    states = stored_states(results)
+    # hands.csv rounds its times, which would move the end of the last segment.
+    pairs = zip(stored_states(results), filter(None, results.observations()), strict=False)
+    states = (state._replace(time_s=observation.time_s) for state, observation in pairs)
     if corrections is None:
         return states
     return (

@@ -67,7 +67,6 @@ def evaluate(
             evaluation = evaluate_model(
                 subject, model, split=split, device=device, mirrored=mirrored, progress=progress
             )
-        say(f"device: {evaluation.device}")
     for warning in evaluation.warnings:
         say(f"warning: {warning}")
     typer.echo(json.dumps(evaluation.to_json()) if as_json else evaluation.to_text())

@@ -55,7 +55,9 @@ def read_roster(path: Path) -> list[Entry]:
         if blank := [column for column in ("video", "person") if not row[column]]:
             raise row.error(f"{blank[0]} is blank")
         person, group, task = (
-            spellings.setdefault((column, folded(row[column])), " ".join(row[column].split()))
+            spellings.setdefault(
+                (column, folded(row[column]).rstrip(".")), " ".join(row[column].split())
+            )
             for column in ("person", "group", "task")
         )
         hand = next((read_side(row, column) for column in HAND_COLUMNS if row[column]), None)

@@ -53,7 +53,8 @@ def test_figures_of_one_suture():
 @pytest.mark.parametrize("fps", [5, 10, 25, 30, 60])
 def test_path_length_is_the_same_at_any_frame_rate_and_with_a_larger_box(fps):
     hands = summarise(observations(HOLDING, HOLDING, fps))["hands"]
-    assert hands["right"]["path_length"] == pytest.approx(20, rel=0.025)
+    # A few frames at each end of a stretch are lost.
+    assert hands["right"]["path_length"] == pytest.approx(20, abs=0.4 + 2 / fps)
     assert hands["left"]["mean_speed"] == pytest.approx(0.5, rel=0.01)
 
 

@@ -48,7 +48,8 @@ def filmed(tmp_path):
     return rebuild(results.folder, source=source).results.folder, source
 
 
-def test_without_changes_the_tables_stay_as_they_are(folder):
+def test_without_changes_the_tables_stay_as_they_are(tmp_path):
+    folder = write_results(tmp_path / "case", fps=30000 / 1001).folder
     before = contents(folder)
     results, notes = rebuild(folder)
     assert contents(folder).keys() == before.keys()
@@ -155,6 +156,12 @@ def test_an_outage_stays_a_gap(tmp_path, smoother):
     assert (summary["edited"], summary["hands"]["left"]["time_per_tool"]) == (False, {"forceps": 4})
 
 
+def test_a_live_feed_keeps_its_utc_columns(tmp_path):
+    folder = write_results(tmp_path / "case", start_utc_s=86400).folder
+    rebuild(folder, "window")
+    assert b",1970-01-02T00:00:19.900Z\n" in contents(folder)["hands.csv"]
+
+
 def test_a_killed_run_is_completed_as_a_copy(tmp_path):
     folder = write_results(tmp_path / "case", finish=False).folder
     (folder / "hands.csv").write_bytes(contents(folder)["hands.csv"][:-20])
@@ -168,6 +175,7 @@ def test_a_killed_run_is_completed_as_a_copy(tmp_path):
     ("name", "damage", "cause"),
     [
         ("observations.bin", lambda content: content[:2000], "of 200 frames"),
+        ("hands.csv", lambda content: content.replace(b"forceps", b"empty"), "belong in segments"),
         ("summary.json", lambda content: content.replace(b"settings", b"x"), "damaged"),
         ("segments.csv", lambda content: content.replace(b"forceps", b"forseps"), "line 3"),
     ],
