@@ -1,0 +1,113 @@
+"""A real server and a real browser, for the tests and the benchmark."""
+
+import json
+import os
+import struct
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import sync_playwright
+from websockets.sync.client import connect
+
+from tests.needs import command, free_port, program
+from tests.stream.live.servers import wait_for
+
+QUIET_CHROMIUM = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+LAPTOP = {"width": 1366, "height": 768}
+LOGIN = {"username": "educator", "password": "long enough"}
+MASK = (0, 400, 120, 480)
+
+
+class Server(NamedTuple):
+    url: str
+    process: subprocess.Popen
+    log: Path
+    temporary: Path
+
+
+@contextmanager
+def serving(*arguments, port=None, **environment):
+    """`toolsight serve`, with nothing on its PATH: it must need no ffmpeg and no node."""
+    port = port or free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        log, temporary = Path(folder, "log"), Path(folder, "temporary")
+        temporary.mkdir()
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                command("serve", "--port", port, *arguments),
+                stdout=output,
+                stderr=output,
+                env=os.environ | {"PATH": "", "TMPDIR": str(temporary)} | environment,
+            )
+        try:
+            wait_for(
+                lambda: "(Ctrl+C stops it)\n" in log.read_text() or process.poll() is not None, 90
+            )
+            assert process.poll() is None, log.read_text()
+            scheme = "https" if "--certificate" in arguments else "http"
+            yield Server(f"{scheme}://127.0.0.1:{port}", process, log, temporary)
+        finally:
+            process.terminate()
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
+        assert "Traceback" not in log.read_text(), log.read_text()
+
+
+@contextmanager
+def chromium(camera=None):
+    """`camera` is an MJPEG or Y4M file, which the browser takes for its webcam."""
+    fake = [
+        "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",
+        f"--use-file-for-fake-video-capture={camera}",
+    ]
+    with sync_playwright() as playwright:
+        arguments = QUIET_CHROMIUM + fake * bool(camera)
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=arguments)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def log_in(page, password=LOGIN["password"]):
+    page.get_by_label("Name").fill(LOGIN["username"])
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Log in").click()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+
+
+def upload(page, *files):
+    """Through the drop zone of the tab that is showing."""
+    page.locator(".ts-drop[data-ready]:visible input").set_input_files(files)
+
+
+@contextmanager
+def live_socket(url, wish=None, cookies=None, **options):
+    """What a page opens, without the page."""
+    headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in (cookies or {}).items())}
+    address = f"{url.replace('http', 'ws', 1)}/live"
+    with connect(address, additional_headers=headers, proxy=None, **options) as socket:
+        socket.send(json.dumps({"wish": {"feeds": [0], "focus": 0, "delay": 0.5} | (wish or {})}))
+        yield socket
+
+
+def unpack(message):
+    """The header and the JPEG of a message on the live socket."""
+    end = 4 + struct.unpack_from(">I", message)[0]
+    return json.loads(message[4:end]), message[end:]

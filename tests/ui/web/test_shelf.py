@@ -1,0 +1,128 @@
+"""Results and temporary files, without a server."""
+
+import os
+import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stream.errors import OutputError
+from stream.hands.detector import HandDetector
+from stream.settings import Analysis, Smoothing, View
+from tests.media import numbered, write_video
+from ui.web.scratch import KEEP_HOURS, Scratch
+from ui.web.shelf import REMOVED, UPLOADS, Shelf
+from ui.web.shelves import Shelves
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return HandDetector()
+
+
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    with closing(Scratch(tmp_path_factory.mktemp("scratch"))) as made:
+        yield made
+
+
+@pytest.fixture
+def pool():
+    with ThreadPoolExecutor(1) as made:
+        yield made
+
+
+@pytest.fixture
+def library(tmp_path, detector, pool):
+    return Shelf(tmp_path, detector, pool, lasting=True)
+
+
+def add(shelf, scratch, frames=5, name="case.mp4", **settings):
+    upload = write_video(scratch.new_file("visitor", name), numbered(frames))
+    return shelf.add(upload, Analysis(**settings))
+
+
+def test_no_upload_replaces_earlier_results(library, scratch):
+    first = library.finished(add(library, scratch))
+    assert add(library, scratch) == "case"
+    assert library.entry("case") == first
+    assert library.finished(add(library, scratch, frames=6)).title == "case-2.mp4"
+    assert library.finished(add(library, scratch, view=View(mirror=True))).name == "case-3"
+    assert library.finished(add(library, scratch, name="uploads.mp4")).name == "uploads-2"
+    assert len(list(library.folder.glob(f"{UPLOADS}/*"))) == len(library.entries()) == 4
+
+
+def test_smoothing_again_runs_no_detector_and_spares_corrections(library, scratch, monkeypatch):
+    library.finished(add(library, scratch))
+    monkeypatch.delattr(HandDetector, "observe")
+    library.smooth_again("case", Smoothing("none"))
+    entry = library.finished("case")
+    assert (entry.summary["settings"]["smoother"], entry.summary["video"]) == (
+        "none",
+        "annotated.mp4",
+    )
+
+    segments = library.folder / "case" / "segments.csv"
+    segments.write_text(segments.read_text().replace("left,,", "left,scissors,"))
+    with pytest.raises(OutputError, match="corrected"):
+        library.smooth_again("case", Smoothing())
+
+
+def test_a_restart_takes_up_waiting_uploads(library, scratch, detector, pool):
+    release = threading.Event()
+    pool.submit(release.wait)
+    add(library, scratch, view=View(mirror=True))
+    library.close()
+    release.set()
+    restarted = Shelf(library.folder, detector, pool, lasting=True)
+    assert not restarted.entries()
+    restarted.resume()
+    assert restarted.finished("case").summary["settings"]["mirror"]
+
+
+@pytest.mark.parametrize("lasting", [True, False])
+def test_removing_deletes_nothing_from_a_library(library, scratch, lasting):
+    library.lasting = lasting
+    library.finished(add(library, scratch))
+    library.remove("case")
+    assert not library.entries()
+    kept = {path.name for path in (library.folder / REMOVED).rglob("*.mp4")}
+    assert kept == ({"case.mp4", "annotated.mp4"} if lasting else set())
+    assert not list((library.folder / UPLOADS).iterdir())
+
+
+def test_a_name_cannot_leave_the_shelf(library, scratch, detector, pool):
+    library.finished(add(library, scratch))
+    inner = Shelf(library.folder / "case" / "inner", detector, pool, lasting=False)
+    inner.folder.mkdir()
+    for name in ("..", "../../case", str(library.folder / "case"), "", "\0"):
+        assert inner.entry(name) is None
+
+
+def test_idle_files_expire_and_so_do_those_of_a_killed_server(tmp_path, detector):
+    killed, scratch = Scratch(tmp_path), Scratch(tmp_path)
+    with closing(Shelves(None, scratch, detector)) as shelves:
+        idle, active = shelves.of("idle"), shelves.of("active")
+        picture = scratch.new_folder("active")
+        long_ago = time.time() - KEEP_HOURS * 3600 - 1
+        for folder in (killed.root, scratch.root, idle.folder, active.folder, picture):
+            os.utime(folder, (long_ago, long_ago))
+        shelves.of("active")
+        shelves.expire()
+    assert active.folder.exists()
+    assert not (killed.root.exists() or idle.folder.exists() or picture.exists())
+
+
+@given(st.text(max_size=400) | st.sampled_from(["../../a", "..", "C:\\a\\b.mp4", "é" * 300]))
+def test_any_name_gives_a_file_of_the_visitors_own(scratch, name):
+    file = scratch.new_file("visitor", name)
+    file.touch()
+    assert file.parent.parent == scratch.root / "visitor"
+    assert scratch.own_file("visitor", str(file)) == file
+    assert scratch.own_file("visit", str(file)) is scratch.own_file("visitor", name) is None
+    shutil.rmtree(file.parent)

@@ -1,0 +1,229 @@
+"""Each tab of a server without options, used in a browser as a newcomer would."""
+
+import csv
+import io
+import json
+import re
+import shutil
+import zipfile
+
+import cv2
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+
+from stream.distortions.kinds import KINDS
+from tests.ui.web.harness import open_tab, upload
+
+HOSTILE_NAME = "<img src=x onerror=alert(1)> ${7*7} {{x}} 100% #1 ניתוח"
+
+
+def hand(page, view, side):
+    return page.locator(f"[data-view={view}] [data-side={side}] output")
+
+
+def recording(page, name):
+    return page.locator("#recording-list li", has_text=name)
+
+
+def report_of(page, name):
+    report = page.frame_locator("#report iframe")
+    expect(report.get_by_role("heading", level=1)).to_have_text(name)
+    return report
+
+
+def download(page, title):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=title, exact=True).click()
+    return started.value.path().read_bytes()
+
+
+def tools_in(table, side):
+    rows = csv.DictReader(io.StringIO(table.decode()))
+    return {row["tool"] for row in rows if row["hand"] == side}
+
+
+def test_live_plays_the_example_at_once_and_the_delay_can_be_changed(page):
+    expect(hand(page, "ahead", "right")).to_have_text("needle driver")
+    expect(page.locator("[data-show=state]")).to_have_text("live")
+    for figure in ("fps", "latency", "dropped"):
+        expect(page.locator(f"[data-show={figure}]")).to_have_text(re.compile(r"^\d+$"))
+    frames_behind = """([least, most]) => {
+        const [now, ahead] = [...document.querySelectorAll(".ts-view .ts-screen canvas")];
+        const behind = now.dataset.frame - ahead.dataset.frame;
+        return least <= behind && behind <= most && !ahead.nextElementSibling.textContent;
+    }"""
+    page.wait_for_function(frames_behind, arg=[30, 45])
+    page.get_by_label("Delay in seconds").fill("0.25")
+    page.wait_for_function(frames_behind, arg=[7, 20])
+
+
+def test_the_right_hand_is_called_right_through_the_webcam(page, footage):
+    page.get_by_role("button", name="Use my webcam").click()
+    for view in ("causal", "ahead"):
+        expect(hand(page, view, "right")).to_have_text("needle driver")
+        expect(hand(page, view, "left")).to_have_text("forceps")
+    expect(page.locator("[data-show=name]")).to_have_text("Your webcam")
+
+    shot = page.locator("[data-view=causal] .ts-screen canvas").screenshot()
+    shown = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int)
+    _, blue_columns = np.nonzero(abs(shown - (0, 114, 178)).sum(2) < 30)
+    in_the_left_half = footage.right_box[0] + footage.right_box[2] < 1
+    assert (np.median(blue_columns) < shown.shape[1] / 2) == in_the_left_half
+
+    page.locator(".ts-mirror input").check()
+    expect(hand(page, "causal", "left")).to_have_text("needle driver")
+
+
+def test_leaving_the_live_tab_lets_go_of_the_camera(page):
+    open_tab(page, "Live")
+    expect(page.locator("[data-show=state]")).to_have_text("live")
+    open_tab(page, "Library")
+    expect(page.get_by_text("Nothing to compare yet")).to_be_visible()
+    expect(page.locator(".ts-webcam")).to_have_text("Use my webcam")
+
+
+def test_an_upload_gives_a_video_that_the_timeline_seeks_and_downloads(page, footage):
+    open_tab(page, "Recordings")
+    upload(page, footage.clip)
+    report = report_of(page, "clip.mp4")
+    timeline, video = report.locator("#timeline"), report.locator("video")
+    expect(video).to_have_js_property("videoWidth", 640)
+    timeline.click(position={"x": 0.75 * timeline.bounding_box()["width"], "y": 20})
+    expect(video).to_have_js_property("seeking", False)
+    assert abs(video.evaluate("video => video.currentTime") - 1.5) < 0.1
+
+    table = download(page, "Frame table")
+    assert (tools_in(table, "left"), tools_in(table, "right")) == ({"forceps"}, {"needle_driver"})
+    with zipfile.ZipFile(io.BytesIO(download(page, "All, as a zip"))) as archive:
+        assert archive.read("clip/hands.csv") == table
+        assert {"clip/report.html", "clip/annotated.mp4"} < set(archive.namelist())
+
+
+def test_another_smoother_can_be_applied(page, footage):
+    open_tab(page, "Recordings")
+    upload(page, footage.clip)
+    report_of(page, "clip.mp4")
+    frame = page.locator("#report iframe")
+    earlier = frame.get_attribute("src")
+    page.get_by_label("Smoother").select_option("Window rules")
+    page.get_by_label("Look-ahead").select_option("whole video")
+    page.get_by_role("button", name="Apply").click()
+    expect(frame).not_to_have_attribute("src", earlier)
+    settings = json.loads(download(page, "Summary"))["settings"]
+    assert (settings["smoother"], settings["delay"]) == ("window", "all")
+
+
+def test_of_many_uploads_each_bad_one_names_its_cause_and_names_stay_text(page, footage, tmp_path):
+    good = shutil.copy(footage.mirrored, tmp_path / f"{HOSTILE_NAME}.mp4")
+    (tmp_path / "notes.mp4").write_text("not a video")
+    (tmp_path / "weights.pt").write_bytes(b"\x80\x04K\x01.")
+    (tmp_path / "huge.mp4").write_bytes(bytes(6_000_000))
+    open_tab(page, "Recordings")
+    upload(page, good, *(tmp_path / name for name in ("notes.mp4", "weights.pt", "huge.mp4")))
+    report_of(page, good.name)
+    expect(recording(page, "ניתוח").locator("b")).to_have_text(good.name)
+    assert tools_in(download(page, "Frame table"), "left") == {"needle_driver"}
+    problems = page.locator(".ts-problems:visible p")
+    expect(problems).to_contain_text(
+        ["weights.pt: a checkpoint", "huge.mp4: larger than the limit"]
+    )
+
+    recording(page, "notes.mp4").get_by_text("Failed").click()
+    expect(page.locator("#recording .ts-error")).to_have_text(re.compile(r"^notes\.mp4: \w[^/]+$"))
+    recording(page, "notes.mp4").get_by_role("button", name="Dismiss").click()
+    expect(recording(page, "notes.mp4")).to_have_count(0)
+
+
+def test_a_job_shows_its_progress_and_can_be_cancelled(page, server, footage):
+    open_tab(page, "Recordings")
+    upload(page, footage.long)
+    expect(recording(page, "long.mp4")).to_contain_text("%")
+    recording(page, "long.mp4").get_by_role("button", name="Cancel").click()
+    expect(recording(page, "long.mp4")).to_have_count(0)
+    assert not list(server.temporary.rglob("*long*"))
+
+
+def test_the_drawn_example_is_analysed_and_opens_from_the_library(page, footage):
+    open_tab(page, "Recordings")
+    page.get_by_role("button", name="Try the drawn example").click()
+    report_of(page, "Drawn example.mp4")
+    assert "needle_driver" in tools_in(download(page, "Timeline table"), "right")
+    upload(page, footage.mirrored)
+    report_of(page, "mirrored.mp4")
+
+    open_tab(page, "Library")
+    names = page.locator("#library tbody .ts-link")
+    expect(names.filter(has_text="mirrored.mp4")).to_be_visible()
+    page.get_by_role("button", name="Active duration").click()
+    expect(names.last).to_have_text("Drawn example.mp4")
+    page.get_by_role("button", name="Active duration").click()
+    expect(names.first).to_have_text("Drawn example.mp4")
+    assert b"Drawn example" in download(page, "Download the table")
+    names.first.click()
+    expect(report_of(page, "Drawn example.mp4").locator("video")).to_be_visible()
+
+    page.once("dialog", lambda question: question.accept())
+    page.get_by_role("button", name="Remove").click()
+    expect(recording(page, "Drawn example")).to_have_count(0)
+
+
+def test_a_picture_gives_both_hands(page, footage, tmp_path):
+    open_tab(page, "Picture")
+    result = page.locator("#picture-result")
+    expect(result.locator("[data-side=right]")).to_contain_text("needle driver")
+    Image.fromarray(footage.pixels[:, ::-1]).save(tmp_path / "mirrored.png")
+    upload(page, tmp_path / "mirrored.png")
+    expect(result.locator("[data-side=left]")).to_contain_text("needle driver")
+    page.get_by_role("checkbox", name="The camera mirrors its picture").check()
+    expect(result.locator("[data-side=left]")).to_contain_text("forceps")
+
+    Image.new("1", (10_000, 8_100)).save(tmp_path / "vast.png")
+    upload(page, tmp_path / "vast.png")
+    expect(result).to_have_text("vast.png: 10000x8100 is over the limit of 80 megapixels")
+
+
+def test_circles_are_found_in_a_sample_and_in_an_upload(page, tmp_path):
+    open_tab(page, "Circles")
+    result = page.locator("#circles-result")
+    truth = result.locator("[data-circle=truth]")
+    for change in (
+        lambda: page.get_by_label("number input for Size in pixels").fill("200"),
+        lambda: page.get_by_role("button", name="Draw another").click(),
+    ):
+        earlier = truth.text_content()
+        assert float(result.locator("[data-iou] b").inner_text()) > 0.85
+        change()
+        expect(truth).not_to_have_text(earlier)
+
+    ring = cv2.circle(np.zeros((240, 320), np.uint8), (200, 100), 60, 255, 3)
+    Image.fromarray(ring).save(tmp_path / "ring.png")
+    upload(page, tmp_path / "ring.png")
+    expect(result).to_contain_text("ring.png")
+    found = re.findall(r"[\d.]+", result.locator("[data-circle=prediction]").inner_text())
+    assert np.allclose(list(map(float, found)), (60, 100, 200), atol=1.5)
+
+
+def test_an_added_distortion_is_found_and_a_clean_upload_has_none(page, footage):
+    open_tab(page, "Distortions")
+    result = page.locator("#distortions-result")
+    expect(result.locator(f"[data-kind={KINDS[0]}]")).to_be_visible()
+    upload(page, footage.still)
+    expect(result).to_contain_text(footage.still.name)
+    expect(result).to_contain_text("no fault")
+    page.get_by_role("radio", name="Channel Change").check()
+    assert float(result.locator("[data-kind=channel_change]").inner_text().split()[-1]) > 0.5
+    plots = page.locator("#study img")
+    expect(plots).to_have_count(2)
+    assert plots.first.evaluate("picture => picture.naturalWidth") > 500
+
+
+def test_models_are_listed_with_their_device_and_card(page):
+    open_tab(page, "Models")
+    hands = page.locator(".ts-model", has_text="Hands and tools")
+    expect(hands).to_contain_text(re.compile(r"Runs on\s*(cpu|cuda)"))
+    expect(hands).to_contain_text("needle driver")
+    hands.locator("summary").click()
+    expect(hands.locator(".ts-prose")).to_contain_text("Goldbraikh")
+    expect(page.locator("#models summary")).to_have_count(3)
+    expect(page.locator("#models pre")).to_contain_text("toolsight export")

@@ -1,0 +1,130 @@
+"""toolsight serve"""
+
+import gc
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stream import settings as defaults
+from stream.errors import SettingsError
+from stream.live import settings as live_defaults
+from stream.live.feed_list import list_feeds
+from stream.live.settings import Outputs, check_delay
+from stream.settings import Smoothing, View, parse_delay
+from ui.cli import live, options
+from ui.cli.terminal import say
+from ui.web.settings import LOGIN_VARIABLE, Serving
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(metavar="N")] = Serving.port,
+    sources: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--source",
+            metavar="[NAME=]URL",
+            help="A camera, video or feeds file, as for `live`. May be repeated.",
+        ),
+    ] = None,
+    results: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A library that lasts, shared by all users.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but this machine's own needs a login.")
+    ] = Serving.host,
+    login: Annotated[
+        str | None, typer.Option(metavar="NAME:PASSWORD", envvar=LOGIN_VARIABLE, help="One user.")
+    ] = None,
+    users: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A NAME:PASSWORD on each line.")
+    ] = None,
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="PEM", help="Serve HTTPS, which a remote webcam needs.")
+    ] = None,
+    key: Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate's key.")] = None,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The app's address behind a reverse proxy.")
+    ] = None,
+    max_upload_gb: Annotated[float, typer.Option(help="For each file.")] = Serving.max_upload_gb,
+    model: options.ModelOption = None,
+    circle_model: Annotated[Path | None, typer.Option(help="Default: the bundled one.")] = None,
+    distortion_model: Annotated[Path | None, typer.Option(help="Default: the bundled one.")] = None,
+    device: options.DeviceOption = defaults.DEFAULT_DEVICE,
+    smoother: options.SmootherOption = defaults.DEFAULT_SMOOTHER,
+    delay: Annotated[
+        str,
+        typer.Option(metavar="SECONDS", help="The feeds' look-ahead. A page can change its own."),
+    ] = str(defaults.DEFAULT_LIVE_DELAY_S),
+    out: live.OutOption = None,
+    no_video: live.NoVideoOption = False,
+    segment_minutes: live.SegmentOption = live_defaults.DEFAULT_SEGMENT_MINUTES,
+    keep_hours: live.KeepHoursOption = None,
+    keep_gb: live.KeepGbOption = None,
+    jsonl: live.JsonlOption = None,
+    events: live.EventsOption = None,
+    mqtt: live.MqttOption = None,
+    metrics: live.MetricsOption = None,
+    mirror: options.MirrorOption = False,
+    crop: options.CropOption = None,
+    mask: options.MaskOption = None,
+    health: options.HealthOption = False,
+    timeout: live.TimeoutOption = live_defaults.DEFAULT_TIMEOUT_S,
+    ca_file: live.CaFileOption = None,
+    loop: live.LoopOption = False,
+) -> None:
+    """The web app: live feeds, recordings, circles and distortions.
+
+    The options from --out on are those of `live`, and apply to the feeds of --source alone.
+    """
+    from ui.web.access.accounts import read_passwords
+
+    passwords = read_passwords(login, users)
+    serving = Serving(host, port, passwords, public_url, certificate, key, results, max_upload_gb)
+    smoothing = Smoothing(smoother, parse_delay(delay))
+    check_delay(smoothing.delay_s)
+    outputs = Outputs(
+        out,
+        not no_video,
+        segment_minutes,
+        keep_hours,
+        keep_gb,
+        jsonl,
+        events,
+        mqtt,
+        ca_file,
+        metrics,
+    )
+    view = options.view_from(mirror, crop, mask)
+    if not sources and (outputs != Outputs() or view != View() or health or loop):
+        raise SettingsError("the options from --out on apply to feeds: add --source")
+    feeds = sources and list_feeds(
+        sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file
+    )
+    # Collecting the imports' many objects would slow the start, and later hold up frames.
+    gc.disable()
+    from stream.live.assembly import live_session
+    from ui.web import server
+    from ui.web.live.wall import Wall
+    from ui.web.models import Models
+
+    gc.freeze()
+    gc.enable()
+    # Uvicorn raises the signal again once it has stopped; unhandled, it would skip the clean-up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), server.listen(serving) as listener:
+        models = Models(model, circle_model, distortion_model, device)
+        session = None
+        if feeds:
+            session = live_session(feeds, smoothing, outputs, health=health, detector=models.hands)
+        with Wall(models.hands, smoothing, session) as wall:
+            server.serve(serving, listener, models, wall, _announce)
+
+
+def _announce(url: str) -> None:
+    say(f"Open {url} (Ctrl+C stops it)")

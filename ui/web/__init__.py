@@ -1,0 +1,1 @@
+"""The web app. `server.py` shows how its parts fit together."""

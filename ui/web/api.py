@@ -1,0 +1,97 @@
+"""The endpoints that gradio_client calls by name."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, cast
+
+import gradio as gr
+
+from stream import analysis
+from stream.distortions.kinds import DEFAULT_THRESHOLD
+from stream.errors import InputError, ToolsightError
+from stream.hands.states import hand_json
+from stream.settings import (
+    DEFAULT_DELAY_S,
+    DEFAULT_SMOOTHER,
+    Analysis,
+    Method,
+    Smoothing,
+    View,
+    parse_delay,
+)
+from ui.web.downloads import offered_files
+from ui.web.scratch import without_folders
+from ui.web.workshop import Workshop
+
+
+def add_endpoints(workshop: Workshop) -> None:
+    models = workshop.models
+
+    @contextmanager
+    def uploaded(file: Any, request: gr.Request) -> Iterator[Path]:
+        path = None
+        try:
+            if not isinstance(file, dict):
+                raise InputError("send a file, with gradio_client.handle_file")
+            path = workshop.upload(request, file.get("path"))
+            yield path
+        except (ToolsightError, TypeError) as error:
+            message = without_folders(error, *filter(None, [path]))
+            raise gr.Error(message, print_exception=False) from None
+
+    def detect(request: gr.Request, picture: gr.FileData, mirror: bool = False) -> dict[str, Any]:
+        """The hands in a picture, as `toolsight detect --json` prints them."""
+        with uploaded(picture, request) as path:
+            hands = analysis.detect(path, View(bool(mirror)), models.hands).hands
+        return {"file": path.name, "hands": [hand_json(hand) for hand in hands if hand.box]}
+
+    def circle(request: gr.Request, picture: gr.FileData) -> dict[str, Any]:
+        """The circle in a picture, as `toolsight circles detect --json` prints it."""
+        with uploaded(picture, request) as path:
+            found = models.circles.detect(path)
+        return {
+            "file": path.name,
+            "circle": found and {k: round(v, 3) for k, v in asdict(found).items()},
+        }
+
+    def distortions(
+        request: gr.Request, picture: gr.FileData, threshold: float = DEFAULT_THRESHOLD
+    ) -> dict[str, Any]:
+        """The faults in a picture, as `toolsight distortions detect --json` prints them."""
+        with uploaded(picture, request) as path:
+            found = models.distortions.detect(path, threshold)
+        return {"file": path.name, "distortions": [fault.to_json() for fault in found]}
+
+    def analyze(
+        request: gr.Request,
+        video: gr.FileData,
+        smoother: str = DEFAULT_SMOOTHER,
+        delay: float | str = DEFAULT_DELAY_S,
+        mirror: bool = False,
+        annotate: bool = True,
+    ) -> dict[str, gr.FileData]:
+        """The files of a video's results, by name."""
+        shelf = workshop.shelves.of(request.state.visitor, key=secrets.token_hex())
+        with uploaded(video, request) as path:
+            smoothing = Smoothing(cast(Method, smoother), parse_delay(str(delay)))
+            name = shelf.add(path, Analysis(smoothing, View(bool(mirror)), video=bool(annotate)))
+            entry = shelf.finished(name)
+            if not (entry and entry.summary):
+                raise InputError(entry.job.error if entry and entry.job else "it was cancelled")
+        folder = workshop.scratch.new_folder(request.state.visitor)
+        return {
+            file.name: gr.FileData(path=str(shutil.copy(file, folder))).model_dump()
+            for file in offered_files(shelf.folder / name)
+        }
+
+    def feeds() -> list[dict[str, Any]]:
+        """The state of each of the server's feeds."""
+        return workshop.wall.status()
+
+    for endpoint in (detect, circle, distortions, feeds):
+        gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)
+    gr.api(analyze, api_name="analyze", concurrency_limit=8)

@@ -1,0 +1,132 @@
+"""The server: the gate in front, our own routes behind it, and Gradio for the rest."""
+
+import asyncio
+import os
+import socket
+import ssl
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
+from typing import Final
+
+import gradio as gr
+import uvicorn
+from fastapi import FastAPI
+from starlette.responses import FileResponse
+from starlette.staticfiles import StaticFiles
+
+from stream.errors import InputError, OutputError, first_line
+from ui.web.access.gate import Gate
+from ui.web.access.gradio_guard import GradioGuard
+from ui.web.downloads import download_routes
+from ui.web.live.socket import MAX_MESSAGE_BYTES, live_routes
+from ui.web.live.wall import Wall
+from ui.web.models import Models
+from ui.web.page import HEAD, STATIC, build_page, theme
+from ui.web.scratch import Scratch
+from ui.web.settings import Serving
+from ui.web.shelves import Shelves
+from ui.web.uploads import upload_routes
+from ui.web.workshop import Workshop
+
+EXPIRE_EVERY_S: Final = 300
+
+
+def serve(
+    serving: Serving,
+    listener: socket.socket,
+    models: Models,
+    wall: Wall,
+    ready: Callable[[str], None],
+) -> None:
+    """Until interrupted. `ready` is given the app's address."""
+    with ExitStack() as stack:
+        if serving.library:
+            serving.library.mkdir(parents=True, exist_ok=True)
+        scratch = stack.enter_context(closing(Scratch(serving.library)))
+        shelves = stack.enter_context(closing(Shelves(serving.library, scratch, models.hands)))
+        workshop = Workshop(serving, models, scratch, shelves, wall)
+        config = uvicorn.Config(
+            Gate(_application(workshop, lambda: ready(_address(serving, listener))), serving),
+            log_level="warning",
+            server_header=False,
+            ssl_certfile=serving.certificate,
+            ssl_keyfile=serving.key,
+            ws_max_size=MAX_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=1,
+        )
+        try:
+            config.load()
+        except (ssl.SSLError, OSError) as error:
+            raise InputError(
+                f"{serving.certificate} and its key cannot be used: {first_line(error)}"
+            ) from error
+        if shelves.library:
+            shelves.library.resume()
+        uvicorn.Server(config).run([listener])
+
+
+def _application(workshop: Workshop, ready: Callable[[], None]) -> FastAPI:
+    serving, scratch = workshop.serving, workshop.scratch
+    # Gradio reads a file only below this folder, and keeps nothing elsewhere.
+    os.environ["GRADIO_TEMP_DIR"] = str(scratch.root)
+    gradio = gr.mount_gradio_app(
+        FastAPI(openapi_url=None),
+        build_page(workshop),
+        "/",
+        root_path=serving.public_url and serving.public_url.rstrip("/"),
+        footer_links=["api"],
+        max_file_size=serving.max_upload_bytes,
+        run_history=False,
+        show_error=False,
+        enable_monitoring=False,
+        ssr_mode=False,
+        mcp_server=False,
+        pwa=False,
+        theme=theme(),
+        css_paths=STATIC / "app.css",
+        head=HEAD,
+    )
+
+    async def expire() -> None:
+        while True:
+            await asyncio.to_thread(workshop.shelves.expire)
+            await asyncio.sleep(EXPIRE_EVERY_S)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            await stack.enter_async_context(gradio.router.lifespan_context(gradio))
+            stack.callback(asyncio.create_task(expire()).cancel)
+            ready()
+            yield
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app.include_router(live_routes(workshop.wall))
+    app.include_router(upload_routes(scratch, serving.max_upload_bytes))
+    app.include_router(download_routes(workshop.shelves, scratch))
+    app.add_route("/favicon.ico", lambda _: FileResponse(STATIC / "icon.svg"))
+    app.mount("/app", StaticFiles(directory=STATIC))
+    app.mount("", GradioGuard(gradio, scratch))
+    return app
+
+
+def listen(serving: Serving) -> socket.socket:
+    family = socket.AF_INET6 if ":" in serving.host else socket.AF_INET
+    try:
+        listener = socket.create_server((serving.host, serving.port), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else first_line(error)
+        raise OutputError(
+            f"cannot serve on {serving.host}, port {serving.port} ({cause}): see --host and --port"
+        ) from error
+    # Each connection inherits it. Otherwise a small message may wait 40 ms for company.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(serving: Serving, listener: socket.socket) -> str:
+    host = socket.gethostname() if serving.host in ("0.0.0.0", "::") else serving.host
+    host = f"[{host}]" if ":" in host else host
+    scheme = "https" if serving.certificate else "http"
+    return serving.public_url or f"{scheme}://{host}:{listener.getsockname()[1]}"

@@ -1,0 +1,76 @@
+// The browser's camera. Its pixels are never mirrored, since that would swap the hands.
+const LONGEST_SIDE = 640;
+const UNANSWERED_FRAMES = 3;
+const PROBLEMS = {
+  NotAllowedError: "The browser was not allowed to use the camera. Allow it beside the address bar, and try again.",
+  NotFoundError: "This computer has no camera.",
+  NotReadableError: "The camera is in use by another program.",
+};
+
+export class Webcam {
+  dropped = 0;
+  latencyMs = null;
+  #sent = new Map();
+  #count = 0;
+  #video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
+  #canvas = document.createElement("canvas");
+  #stopped = false;
+
+  constructor(connection) {
+    this.connection = connection;
+  }
+
+  async start(deviceId, onEnded) {
+    if (!navigator.mediaDevices) throw new Error("A browser shares its camera only over HTTPS, or with localhost.");
+    const wanted = { width: 640, height: 480, frameRate: 30, deviceId: deviceId && { exact: deviceId } };
+    const stream = await navigator.mediaDevices.getUserMedia({ video: wanted }).catch((error) => {
+      throw new Error(PROBLEMS[error.name] ?? `The camera cannot be used: ${error.message}`);
+    });
+    [this.track] = stream.getVideoTracks();
+    if (this.#stopped) return this.stop();
+    this.track.onended = onEnded;
+    this.#video.srcObject = stream;
+    await this.#video.play();
+    this.#capture();
+  }
+
+  stop() {
+    this.#stopped = true;
+    this.track?.stop();
+    this.forget();
+  }
+
+  forget() {
+    for (const { picture } of this.#sent.values()) picture.then((bitmap) => bitmap.close());
+    this.#sent.clear();
+  }
+
+  // The picture that an answer belongs to; the caller closes it.
+  take(frame) {
+    const sent = this.#sent.get(frame);
+    if (!this.#sent.delete(frame)) return null;
+    const latencyMs = performance.now() - sent.at;
+    this.latencyMs = 0.9 * (this.latencyMs ?? latencyMs) + 0.1 * latencyMs;
+    return sent.picture;
+  }
+
+  #capture() {
+    if (this.#stopped) return;
+    const [video, canvas] = [this.#video, this.#canvas];
+    video.requestVideoFrameCallback(() => this.#capture());
+    if (!this.connection.isOpen || this.#sent.size >= UNANSWERED_FRAMES) return void this.dropped++;
+    const scale = Math.min(1, LONGEST_SIDE / Math.max(video.videoWidth, video.videoHeight));
+    const [width, height] = [video.videoWidth, video.videoHeight].map((side) => Math.round(side * scale));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const [frame, at] = [this.#count++, performance.now()];
+    canvas.getContext("2d", { alpha: false, willReadFrequently: true }).drawImage(video, 0, 0, width, height);
+    this.#sent.set(frame, { picture: createImageBitmap(canvas), at });
+    const stamp = new DataView(new ArrayBuffer(12));
+    stamp.setUint32(0, frame);
+    stamp.setFloat64(4, at / 1000);
+    // toBlob waits for an idle moment, which a busy page does not have.
+    const text = atob(canvas.toDataURL("image/jpeg", 0.85).split(",")[1]);
+    const jpeg = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+    this.connection.send(new Blob([stamp, jpeg]));
+  }
+}

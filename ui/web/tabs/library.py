@@ -1,0 +1,43 @@
+"""The Library tab: every finished recording, in a table that sorts."""
+
+import time
+
+import gradio as gr
+
+from stream.errors import ToolsightError
+from stream.report.comparison.attempts import FIGURES
+from stream.report.comparison.outputs import PAGE_NAME, TABLE_NAME
+from ui.web.downloads import ROSTER, comparison_of
+from ui.web.rendering import render
+from ui.web.scratch import without_folders
+from ui.web.tabs.parts import on, panel
+from ui.web.tabs.recordings import Opener
+from ui.web.workshop import Workshop
+
+
+def add_tab(workshop: Workshop, open_on: Opener) -> None:
+    def show(request: gr.Request) -> str:
+        shelf = workshop.shelf(request)
+        entries = {entry.name: entry for entry in shelf.entries() if entry.summary}
+        try:
+            comparison = comparison_of(shelf) if entries else None
+        except ToolsightError as error:
+            return render("error.html", error=without_folders(error, shelf.folder / ROSTER))
+        tasks = comparison.tasks if comparison else []
+        rows = [(task.name, a, entries.get(a.folder.name)) for task in tasks for a in task.attempts]
+        return render(
+            "library.html",
+            comparison=comparison,
+            rows=[row for row in rows if row[2]],
+            figures=[figure for figure in FIGURES if figure.key.split("_")[-1] != "speed"],
+            lasting=shelf.lasting,
+            page=PAGE_NAME,
+            table=TABLE_NAME,
+            roster=ROSTER,
+            date=lambda moment: time.strftime("%Y-%m-%d", time.localtime(moment)),
+        )
+
+    with gr.Tab("Library") as tab:
+        table = panel(script="library.js", elem_id="library")
+    on([tab.select], show, outputs=[table])
+    open_on(table.submit)

@@ -1,0 +1,28 @@
+"""The Live tab. static/live.js draws it, from what ui/web/live sends."""
+
+import gradio as gr
+
+from stream.report.wording import hex_colour, tool_name
+from ui.web.live.tracks import DELAYS_S
+from ui.web.rendering import render
+from ui.web.tabs.parts import panel
+from ui.web.workshop import Workshop
+
+
+def add_tab(workshop: Workshop) -> None:
+    wall = workshop.wall
+    tools = {
+        tool or "": {"title": tool_name(tool), "colour": hex_colour(tool)}
+        for tool in (*wall.detector.tools, None)
+    }
+    delay = min(DELAYS_S, key=lambda delay_s: abs(delay_s - wall.smoothing.delay_s))
+    content = render(
+        "live.html",
+        feeds=[channel.name for channel in wall.channels],
+        example=wall.is_example,
+        tools=tools,
+        delays=DELAYS_S,
+        delay=delay,
+    )
+    with gr.Tab("Live"):
+        panel(content, "live.js")

@@ -1,0 +1,79 @@
+"""The pieces that several tabs are built from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any, Final, ParamSpec
+
+import gradio as gr
+
+from stream.errors import ToolsightError
+from stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from ui.web.rendering import render
+from ui.web.scratch import without_folders
+from ui.web.workshop import Workshop
+
+Arguments = ParamSpec("Arguments")
+
+MAX_PICTURE_BYTES: Final = 500_000_000
+
+
+def panel(content: str = "", script: str | None = None, **options: Any) -> gr.HTML:
+    """Our own HTML. `script` names a module in static/, which brings it to life."""
+    # Gradio offers a listener for each event that it finds quoted in the script.
+    start = script and (
+        f"import(new URL('app/{script}', document.baseURI)).then((module) => "
+        "module.mount(element, (data) => trigger('submit', data)));"
+    )
+    return gr.HTML(content, js_on_load=start, apply_default_css=False, elem_classes="ts", **options)
+
+
+def introduction(text: str) -> None:
+    panel(render("introduction.html", text=text))
+
+
+def drop_zone(workshop: Workshop, videos: bool = False) -> gr.HTML:
+    """Its `submit` event names each file, in `upload`."""
+    suffixes, limit = VIDEO_SUFFIXES, workshop.serving.max_upload_bytes
+    if not videos:
+        suffixes, limit = PICTURE_SUFFIXES, min(limit, MAX_PICTURE_BYTES)
+    content = render("drop_zone.html", videos=videos, suffixes=sorted(suffixes), limit=limit)
+    return panel(content, "upload.js")
+
+
+def on(
+    triggers: Sequence[Any],
+    handler: Callable[..., Any],
+    inputs: Sequence[Any] = (),
+    outputs: Sequence[Any] = (),
+    **options: Any,
+) -> Any:
+    """A listener for the page alone. The last of a burst of events is never dropped."""
+    settings = {"trigger_mode": "always_last", "show_progress": "hidden"} | options
+    for trigger in triggers:
+        event = trigger(handler, list(inputs), list(outputs), api_visibility="private", **settings)
+    return event
+
+
+def showing_errors(show: Callable[Arguments, str]) -> Callable[Arguments, str]:
+    """The error takes the place of the result, so that an earlier one cannot be mistaken for it."""
+
+    @wraps(show)
+    def shown(*arguments: Arguments.args, **named: Arguments.kwargs) -> str:
+        try:
+            return show(*arguments, **named)
+        except ToolsightError as error:
+            files: Iterable[Path] = (given for given in arguments if isinstance(given, Path))
+            return render("error.html", error=without_folders(error, *files))
+
+    return shown
+
+
+def chosen_picture(workshop: Workshop) -> tuple[gr.State, Any]:
+    """A drop zone; the state that holds its last picture; and the event of a new one."""
+    chosen, zone = gr.State(), drop_zone(workshop)
+
+    def choose(event: gr.EventData, request: gr.Request) -> Path | None:
+        return workshop.scratch.own_file(request.state.visitor, event.upload)
+
+    return chosen, on([zone.submit], choose, outputs=[chosen]).then

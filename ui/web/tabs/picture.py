@@ -1,0 +1,38 @@
+"""The Picture tab: both hands in one still."""
+
+from pathlib import Path
+
+import gradio as gr
+
+from stream import analysis
+from stream.hands.drawing import Annotator
+from stream.settings import View
+from stream.video.frame import Frame
+from stream.video.pictures import read_picture
+from ui.web import examples
+from ui.web.rendering import SHOWN_WH, picture_url, render
+from ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
+from ui.web.tabs.recordings import MIRROR
+from ui.web.workshop import Workshop
+
+
+def add_tab(workshop: Workshop) -> None:
+    @showing_errors
+    def show(file: Path | None, mirror: bool) -> str:
+        pixels = read_picture(file) if file else examples.still()
+        state = analysis.detect(pixels, View(mirror), workshop.models.hands)
+        drawn = Annotator(SHOWN_WH, strip=False).draw(Frame.from_rgb(pixels), state).to_rgb()
+        return render("picture.html", file=file, picture=picture_url(drawn), hands=state.hands)
+
+    with gr.Tab("Picture") as tab:
+        introduction(
+            "Finds both hands in one still, and the tool in each. "
+            "Left and right are the surgeon's own."
+        )
+        with gr.Row():
+            with gr.Column(scale=1, min_width=250):
+                chosen, after_upload = chosen_picture(workshop)
+                mirror = gr.Checkbox(**MIRROR)
+            with gr.Column(scale=3, min_width=380):
+                result = panel(elem_id="picture-result")
+    on([tab.select, mirror.change, after_upload], show, [chosen, mirror], [result])

@@ -1,0 +1,31 @@
+"""All that the tabs and the API work with."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import gradio as gr
+
+from stream.errors import InputError
+from ui.web.live.wall import Wall
+from ui.web.models import Models
+from ui.web.scratch import Scratch
+from ui.web.settings import Serving
+from ui.web.shelf import Shelf
+from ui.web.shelves import Shelves
+
+
+@dataclass(frozen=True)
+class Workshop:
+    serving: Serving
+    models: Models
+    scratch: Scratch
+    shelves: Shelves
+    wall: Wall
+
+    def shelf(self, request: gr.Request) -> Shelf:
+        return self.shelves.of(request.state.visitor)
+
+    def upload(self, request: gr.Request, path: object) -> Path:
+        if (file := self.scratch.own_file(request.state.visitor, path)) is None:
+            raise InputError("This upload has expired. Please upload it again.")
+        return file
