@@ -72,7 +72,7 @@ def analyze(
     overwrite: bool = False,
     progress: Progress = no_progress,
 ) -> Results:
-    """Writes a folder under `out`, unless it is there already for this video, model and settings."""
+    """Writes a folder under `out`, unless one is there for this video, model and settings."""
     folder = choose_folder(Path(out), Path(video), set(), overwrite)
     settings, detector = settings or Analysis(), detector or HandDetector()
     return (not overwrite and finished_results(folder, settings, detector)) or analyze_into(
@@ -177,6 +177,7 @@ def _run(
             stack.callback(lambda: note(health.close()))
         for _, frame, observation in stack.enter_context(Pipeline([source], detector, live=False)):
             stored.add(observation)
+            writer.observe(observation)
             if video:
                 video.hold(frame)
             if health:

@@ -62,6 +62,11 @@ def analyze_many(
         yield replace(outcome, video=named[job])
 
 
+def videos_at_once() -> int:
+    """At least two, so that the cores work on while a file is opened or finished."""
+    return 1 + max(1, usable_cores() // CORES_PER_VIDEO)
+
+
 def _videos(paths: Iterable[PathLike]) -> list[Path]:
     given = [Path(path) for path in paths]
     found = {
@@ -91,8 +96,7 @@ def _here(
         running[video] = sizes[video] * min(1, done_s / total_s) if total_s else 0
         progress(finished + sum(running.copy().values()), total)
 
-    # At least two at once, so that the cores work on while a file is opened or finished.
-    with ThreadPoolExecutor(1 + max(1, usable_cores() // CORES_PER_VIDEO)) as pool:
+    with ThreadPoolExecutor(videos_at_once()) as pool:
         try:
             for future in as_completed(
                 pool.submit(_one, *job, settings, detector, overwrite, partial(report, job[0]))

@@ -66,7 +66,7 @@ class Span:
     def __post_init__(self) -> None:
         if not 0 <= self.start_s < self.end_s:
             raise SettingsError(
-                f"the start ({self.start_s} s) must be 0 or more and before the end ({self.end_s} s)"
+                f"the start ({self.start_s} s) must lie between 0 and the end ({self.end_s} s)"
             )
 
 

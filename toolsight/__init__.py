@@ -1,0 +1,28 @@
+"""toolsight's Python API: the names in `__init__.pyi`, each imported when first used.
+
+So `import toolsight` is instant, and needs torch only once something is trained.
+"""
+
+import ast
+from importlib import import_module
+from pathlib import Path
+
+from stream import __version__ as __version__
+
+_HOMES = {
+    alias.asname or alias.name: (statement.module, alias.name)
+    for statement in ast.parse(Path(__file__).with_suffix(".pyi").read_text()).body
+    if isinstance(statement, ast.ImportFrom)
+    for alias in statement.names
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'toolsight' has no attribute {name!r}")
+    module, original = _HOMES[name]
+    return getattr(import_module(module), original)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from stream.hands.states import Hand, HandState
+from stream.hands.states import Hand, HandState, Observation
 from stream.report.figures import ProcedureFigures
 from stream.results import folder as files
 from stream.results.segments import Segmenter
@@ -35,6 +35,10 @@ class ResultsWriter:
         start = f"{state.frame},{state.time_s:.4f}"
         end = f",{self._utc(state.time_s)}\n" if self._utc else "\n"
         self._table.write(f"{start},{_cells(state.left)}{end}{start},{_cells(state.right)}{end}")
+
+    def observe(self, observation: Observation) -> None:
+        """The raw scores tell whether the detector fits the camera."""
+        self._figures.observe(observation)
 
     def interrupt(self) -> None:
         """The feed went down: the timeline gets a gap."""

@@ -19,6 +19,7 @@ MAX_CONFIG_BYTES: Final = 1 << 20
 MAX_CONFIG_NESTING: Final = 16
 MAX_TITLE_ROWS: Final = 50
 SEPARATORS: Final = ",;\t|"
+DEEP_DOTTED_KEY: Final = re.compile(r"^(?:[^.=\n]*+\.){200}", re.MULTILINE)
 
 Config = TypeVar("Config")
 
@@ -103,10 +104,12 @@ def read_config(path: Path, schema: type[Config]) -> Config:
     """A TOML or JSON file, validated as a dataclass or pydantic model."""
     from pydantic import TypeAdapter, ValidationError
 
-    text = read_text(path, MAX_CONFIG_BYTES)
+    text, is_toml = read_text(path, MAX_CONFIG_BYTES), path.suffix.lower() == ".toml"
     try:
-        content = tomllib.loads(text) if path.suffix.lower() == ".toml" else json.loads(text)
-        too_deep = _nesting(content) > MAX_CONFIG_NESTING
+        # tomllib's time and memory grow with the square of a dotted key's length.
+        if not (too_deep := is_toml and bool(DEEP_DOTTED_KEY.search(text))):
+            content = tomllib.loads(text) if is_toml else json.loads(text)
+            too_deep = _nesting(content) > MAX_CONFIG_NESTING
     except RecursionError:
         too_deep = True
     except ValueError as error:

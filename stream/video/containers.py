@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import av
 from av.container import InputContainer
@@ -17,6 +17,10 @@ FORMATS: Final = (
     "h264,hevc,m4v,mjpeg,mpjpeg,jpeg_pipe,wav,mp3,aac,flac"
 )
 DECODER_OPTIONS: Final = {"max_pixels": str(MAX_PIXELS)}
+ANY_TAG_ENCODING: Final[dict[str, Any]] = (
+    {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+)
+"""PyAV 18 fails on a tag that is not UTF-8 unless told; PyAV 19 has dropped the option."""
 
 
 def open_container(path: Path) -> InputContainer:
@@ -33,7 +37,7 @@ def open_container(path: Path) -> InputContainer:
             f"file:{path}",  # Or `case:1.mp4` would name a protocol.
             options=DECODER_OPTIONS,
             container_options={"format_whitelist": FORMATS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
+            **ANY_TAG_ENCODING,
         )
     except av.FFmpegError as error:
         cause = first_line(error) if isinstance(error, OSError) else "not a video file"

@@ -11,7 +11,7 @@ import typer
 from stream import settings as defaults
 from stream.settings import Analysis, Smoothing, Span, parse_delay, parse_time
 from ui.cli import options
-from ui.cli.terminal import progress_bar, say
+from ui.cli.terminal import printable, progress_bar, say
 
 app = typer.Typer()
 
@@ -72,7 +72,7 @@ def analyze(
                     say(f"{outcome.video}: done before, skipped")
                 else:
                     video_s += outcome.results.summary["duration"]
-                typer.echo(outcome.results.folder)
+                typer.echo(printable(outcome.results.folder))
     if video_s:
         say(f"{video_s:.1f} s of video in {time.monotonic() - began:.1f} s")
     if failures:

@@ -10,7 +10,7 @@ from stream.files import PICTURE_SUFFIXES, expand_folders
 from stream.hands.states import hand_json
 from stream.settings import DEFAULT_DEVICE
 from ui.cli import options
-from ui.cli.terminal import for_each
+from ui.cli.terminal import for_each, printable
 
 app = typer.Typer()
 
@@ -41,6 +41,6 @@ def detect(
             f"{hand.side} {hand.tool} {hand.confidence:.2f} at {list(map(round, hand.box or ()))}"
             for hand in hands
         )
-        typer.echo(f"{image}: {'; '.join(found) or 'no hands'}")
+        typer.echo(f"{printable(image)}: {'; '.join(found) or 'no hands'}")
 
     for_each(expand_folders(images, PICTURE_SUFFIXES), show)

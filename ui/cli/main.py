@@ -1,6 +1,7 @@
 """The `toolsight` command."""
 
 import logging
+import signal
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -55,6 +56,8 @@ def main() -> None:
     log.addHandler(_SayHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+    # Unwinds as Ctrl-C does, so that unfinished files are cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app()
     except (ToolsightError, OSError) as error:

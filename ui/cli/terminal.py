@@ -13,10 +13,13 @@ from stream.progress import Progress, no_progress
 Item = TypeVar("Item")
 
 
+def printable(text: object) -> str:
+    """A file name may hold escape codes, which a terminal would obey."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
+
+
 def say(message: object) -> None:
-    # A file name may hold escape codes, which a terminal would obey.
-    text = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(message))
-    print(text, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager
