@@ -15,7 +15,7 @@ from stream.errors import InputError
 from training.distortions.loss import Batch
 from training.distortions.samples import Packed, Samples, pack
 
-GPU_SHOWINGS: Final = 6
+GPU_SHOWINGS: Final = 4
 """A GPU learns faster than CPUs generate, so it sees each picture this often, turned anew."""
 REMEMBERED_CHUNKS: Final = 64
 

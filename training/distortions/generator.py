@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from stream.arrays import Array, Pixels
-from stream.boxes import Box, area, iou
+from stream.boxes import Box, iou
 from stream.distortions.detector import as_pixels
 from stream.distortions.kinds import KINDS, Kind
 from stream.errors import InputError
@@ -122,7 +122,7 @@ def quadrilateral(
     while True:
         points = (origin + random.random((4, 2)) * reach) * (width, height)
         hull = cv2.convexHull(points.astype(np.int32))
-        corners = [(x, y) for x, y in hull.reshape(-1, 2).tolist()]
+        corners = [(int(x), int(y)) for x, y in hull.reshape(-1, 2).tolist()]
         if len(corners) == 4 and all(math.dist(*two) >= gap for two in combinations(corners, 2)):
             edges = [complex(*corners[i]) - complex(*corners[i - 1]) for i in range(4)]
             turns = [edges[i] / edges[i - 1] for i in range(4)]
@@ -131,8 +131,8 @@ def quadrilateral(
 
 
 def _collide(first: Region, second: Region) -> bool:
-    shapes = (np.array(region.corners, np.float32) for region in (first, second))
-    return iou(first.box, second.box) > 0.25 or cv2.intersectConvexConvex(*shapes)[0] > 0
+    one, other = (np.array(region.corners, np.float32) for region in (first, second))
+    return iou(first.box, second.box) > 0.25 or cv2.intersectConvexConvex(one, other)[0] > 0
 
 
 def _visible(kind: Kind, before: Array, after: Array, inside: Array) -> bool:
@@ -141,7 +141,8 @@ def _visible(kind: Kind, before: Array, after: Array, inside: Array) -> bool:
     noticed = (cv2.max(cv2.max(red, green), blue) >= levels).view(np.uint8) & inside
     if cv2.countNonZero(noticed) < share * cv2.countNonZero(inside):
         return False
-    return area((0, 0, *cv2.boundingRect(noticed)[2:])) >= MIN_VISIBLE_EXTENT * inside.size
+    _, _, width, height = cv2.boundingRect(noticed)
+    return width * height >= MIN_VISIBLE_EXTENT * inside.size
 
 
 def _blob(pixels: Pixels, window: Window, random: Generator, varied: bool) -> Array:
@@ -178,9 +179,11 @@ def _channel_change(pixels: Pixels, window: Window, random: Generator, varied: b
 
 
 def _offset(pixels: Pixels, window: Window, random: Generator, varied: bool) -> Array:
-    offset = CHANNELS[random.integers(4)] * random.integers(50, 100) * (-1) ** random.integers(2)
+    # An offset on all channels looks most like light and shade, and needs the most practice.
+    channels = CHANNELS[min(3, int(random.integers(12 if varied else 4)))]
+    offset = channels * random.integers(50, 100) * (-1) ** random.integers(2)
     levels = np.arange(256)[:, None, None] + offset
-    wraps = varied and random.random() < 0.3
+    wraps = varied and random.random() < 0.15
     return cv2.LUT(
         pixels[window], (levels % 256 if wraps else levels.clip(0, 255)).astype(np.uint8)
     )

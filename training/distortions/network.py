@@ -156,7 +156,7 @@ class LightFeatures(nn.Module):
             self.backbone = _timm_model(
                 backbone, pretrained, features_only=True, out_indices=(3, 4)
             )
-            widths = self.backbone.feature_info.channels()  # type: ignore[union-attr,operator]
+            widths = self.backbone.feature_info.channels()
         width = NECK_WIDTH
         self.lateral = nn.ModuleList(_conv(inputs, width, kernel=1) for inputs in widths)
         self.context = nn.Sequential(_conv(width, width, 2), Residual(width))

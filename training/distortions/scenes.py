@@ -3,6 +3,7 @@
 A model that never saw these takes a defocused background, a glint or a black border for damage.
 """
 
+from collections.abc import Sequence
 from typing import Final
 
 import cv2
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from stream.arrays import Array, Pixels
+from training.distortions.generator import quadrilateral
 from training.distortions.sources import Sources
 
 GREY_WEIGHTS: Final = np.array([0.299, 0.587, 0.114])
@@ -19,9 +21,8 @@ def random_scene(sources: Sources, random: Generator) -> Pixels:
     width = random.uniform(320, 540) if random.random() < 0.88 else random.uniform(540, 800)
     size = int(width), int(width * random.uniform(0.56, 1.15 if width < 540 else 0.8))
     scene = _view(sources, size, random)
-    if random.random() < 0.2:
-        _, _, width, height = inset = _rectangle(scene, random)
-        _part(scene, inset)[:] = _view(sources, (width, height), random)
+    if random.random() < 0.35:
+        _paste_object(scene, sources, random)
     for chance, flaw in (
         (0.2, _out_of_focus),
         (0.12, _uneven_light),
@@ -57,6 +58,24 @@ def _view(sources: Sources, size: tuple[int, int], random: Generator) -> Array:
     return _recoloured(cv2.resize(_part(picture, (x, y, *seen.astype(int))), size), random)
 
 
+def _paste_object(scene: Array, sources: Sources, random: Generator) -> None:
+    """Boards, papers and screens are quadrilaterals too, but the scene does not show through."""
+    height, width = scene.shape[:2]
+    inside, shape = np.zeros((height, width), np.uint8), random.random()
+    if shape < 0.25:
+        _part(inside, _rectangle(scene, random))[:] = 1
+    elif shape < 0.8:
+        cv2.fillConvexPoly(inside, np.array(quadrilateral(width, height, random)), 1)
+    else:
+        inside = (_clouds(scene, random) > 0.5).view(np.uint8)
+    _, _, width, height = box = cv2.boundingRect(inside)
+    if width and height:
+        other = _view(sources, (width, height), random)
+        if random.random() < 0.3:
+            other = cv2.addWeighted(other, random.uniform(0, 0.4), other, 0, random.uniform(0, 170))
+        cv2.copyTo(other, _part(inside, box), _part(scene, box))
+
+
 def _recoloured(scene: Array, random: Generator) -> Array:
     if random.random() < 0.2:
         return scene
@@ -78,16 +97,20 @@ def _rectangle(scene: Array, random: Generator) -> tuple[int, int, int, int]:
     return int(x), int(y), int(width), int(height)
 
 
-def _part(scene: Array, rectangle: tuple[int, ...]) -> Array:
+def _part(scene: Array, rectangle: Sequence[int]) -> Array:
     x, y, width, height = rectangle
     return scene[y : y + height, x : x + width]
 
 
-def _blend_softly(scene: Array, other: Array, random: Generator) -> Array:
-    """Mixes in `other` over cloud-like patches, which have no straight edge."""
+def _clouds(scene: Array, random: Generator) -> Array:
+    """Patches in 0..1 that have no straight edge."""
     coarse = random.normal(size=random.integers(2, 7, 2)).astype(np.float32)
     field = cv2.resize(coarse * random.uniform(1, 6), (64, 48), interpolation=cv2.INTER_CUBIC)
-    weight = cv2.resize((field + 0.5).clip(0, 1), scene.shape[1::-1])
+    return cv2.resize((field + 0.5).clip(0, 1), scene.shape[1::-1])
+
+
+def _blend_softly(scene: Array, other: Array, random: Generator) -> Array:
+    weight = _clouds(scene, random)
     return cv2.blendLinear(other, scene, weight, 1 - weight)
 
 

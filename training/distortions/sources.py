@@ -16,6 +16,8 @@ from training.distortions.generator import fitted
 from training.distortions.settings import SPLITS, Split
 
 GROUPS_NAME: Final = "groups.csv"
+DESCRIPTION_NAME: Final = "generated.json"
+"""Marks a folder as a generated set."""
 TEST_SHARE: Final = 0.15
 VALID_SHARE: Final = 0.1
 CACHED_PICTURES: Final = 1024
@@ -44,6 +46,12 @@ def _pictures_in(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     files = picture_files(folder)
+    for parent in {parent for file in files for parent in file.parents[:2]}:
+        if (parent / DESCRIPTION_NAME).exists():
+            raise InputError(
+                f"{parent} is a generated set, whose pictures are not clean: give that folder,"
+                " alone, to train, evaluate or study"
+            )
     # A PASCAL VOC tree also holds segmentation masks, which are not photos.
     photos = [file for file in files if "JPEGImages" in file.relative_to(folder).parts]
     if not files:

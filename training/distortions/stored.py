@@ -24,13 +24,13 @@ from training.distortions.settings import (
     MAX_PICTURES,
     MAX_REGIONS,
     MAX_SEED,
+    SPLITS,
     Recipe,
     Split,
 )
-from training.distortions.sources import Sources, split_sources
+from training.distortions.sources import DESCRIPTION_NAME, Sources, split_sources
 
 LABELS_NAME: Final = "labels.csv"
-DESCRIPTION_NAME: Final = "generated.json"
 COLUMNS: Final = ("file", "split", "source", "kind", "x1", "y1", "x2", "y2", "corners")
 
 
@@ -98,6 +98,8 @@ class Stored:
             for row in read_table(folder / LABELS_NAME, ("file", "split", "kind", "corners")):
                 if not re.fullmatch(r"(train|valid|test)/\d+\.png", row["file"].lower()):
                     raise row.error(f"{row['file']!r} is not a picture of this set")
+                if row["split"].lower() not in SPLITS:
+                    raise row.error(f"the split must be one of {', '.join(SPLITS)}")
                 if row["split"].lower() in splits:
                     regions = self.regions.setdefault(folder / row["file"].lower(), [])
                     regions += [_region(row)] if row["kind"] else []

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 import torch
 from torch.optim import AdamW, Optimizer
 
 from stream.arrays import Floats, Pixels
-from stream.errors import OutputError
+from stream.distortions.kinds import KINDS
+from stream.errors import ModelError, OutputError
 from stream.progress import Progress, no_progress
 from stream.runtimes.machine import usable_cores
 from stream.settings import DEFAULT_DEVICE, Device
@@ -26,7 +27,8 @@ from training.distortions.stored import open_samples
 from training.hands.optimizers import Muon
 from training.run_record import RECORD_NAME, write_run_record
 
-TRAINING_RECIPE: Final = Recipe(clean_share=0.2, regions=2, varied=True)
+TRAINING_RECIPE: Final = Recipe((*KINDS, "distortion"), clean_share=0.15, regions=2, varied=True)
+"""Distortion is the hardest kind, so it comes twice as often."""
 MODEL_FOLDER: Final = "model"
 RATE: Final = 4e-3
 VGG_RATE: Final = 1e-4
@@ -47,6 +49,7 @@ def train_distortions(
     training: Training | None = None,
     device: Device = DEFAULT_DEVICE,
     *,
+    start_from: Path | None = None,
     resume: bool = False,
     export: bool = True,
     workers: int | None = None,
@@ -55,20 +58,28 @@ def train_distortions(
 ) -> list[loop.Figures]:
     """From clean pictures or generated sets to a run in `out`, with its model in `out/model`."""
     training = training or Training()
+    schedule = loop.Schedule(training.steps, training.minutes and training.minutes * 60)
     place = loop.training_device(device)
     samples = open_samples(folders, ["train"], TRAINING_RECIPE, training.seed, augmented=True)
     valid = open_samples(folders, ["valid"], Recipe())
     loop.require_run_folder(out, resume)
     if resume and (earlier := read_config(out / RECORD_NAME, _RunRecord).settings) != training:
         raise OutputError(f"{out} was started with {earlier}: repeat these settings")
+    network = new_network(training, place, blank=resume or start_from is not None)
     if not resume:
-        write_run_record(out, training.seed, asdict(training), samples.files)
+        if start_from:
+            try:
+                network.load_state_dict(loop.read_checkpoint(start_from)["weights"])
+            except RuntimeError as error:
+                raise ModelError(
+                    f"{start_from} is no run of SSD300 on {training.backbone}"
+                ) from error
+        settings = asdict(training) | {"start_from": start_from}
+        write_run_record(out, training.seed, settings, samples.files)
     if workers is None:
         workers = min(16, usable_cores() - 1) if place.type == "cuda" else 0
     batches = partial(streamed_batches, samples, training.batch, training.seed, place, workers)
-    network = new_network(training, place, resume)
     validation = list(scoring_chunks(valid, VALIDATION_PICTURES))
-    schedule = loop.Schedule(training.steps, training.minutes and training.minutes * 60)
     history = fit(network, batches, validation, schedule, out, resume, on_check, progress)
     if export:
         from training.distortions.exporting import export_network
@@ -77,10 +88,11 @@ def train_distortions(
     return history
 
 
-def new_network(training: Training, device: torch.device, resume: bool = False) -> Ssd:
+def new_network(training: Training, device: torch.device, blank: bool = False) -> Ssd:
+    """`blank` spares the download where other weights will be loaded anyway."""
     torch.manual_seed(training.seed)
     torch.backends.cudnn.benchmark = True
-    network = Ssd(training.backbone, training.pretrained and not resume)
+    network = Ssd(training.backbone, training.pretrained and not blank)
     return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
 
@@ -120,7 +132,9 @@ def fit(
 @torch.no_grad()
 def predict(network: Ssd, pictures: Pixels) -> Floats:
     decoder, device = Decoder(network), network.default_boxes.device
-    parts = torch.from_numpy(pictures).to(device).split(CHUNK if device.type == "cuda" else 8)
+    parts = torch.split(
+        torch.from_numpy(pictures).to(device), CHUNK if device.type == "cuda" else 8
+    )
     return torch.cat([decoder(*network(scaled(part))) for part in parts]).cpu().numpy()
 
 
@@ -135,7 +149,7 @@ def _optimizers(network: Ssd) -> list[Optimizer]:
             hidden.append(weight)
         else:
             outer.append(weight)
-    groups = [{"params": outer}, {"params": plain, "weight_decay": 0.0}]
+    groups: list[dict[str, Any]] = [{"params": outer}, {"params": plain, "weight_decay": 0.0}]
     return [
         Muon(hidden, RATE, WEIGHT_DECAY),
         AdamW(groups, RATE, (0.9, 0.99), weight_decay=WEIGHT_DECAY),

@@ -88,6 +88,9 @@ def train(
         typer.Option(min=0, max=64, help="Generating processes. Default: a core each, on a GPU."),
     ] = None,
     device: DeviceOption = DEFAULT_DEVICE,
+    start_from: Annotated[
+        Path | None, typer.Option(help="Fine-tune the weights of this earlier run.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from OUT's checkpoint.")] = False,
     export: Annotated[bool, typer.Option(help="Write the ONNX model at the end.")] = True,
 ) -> None:
@@ -105,6 +108,7 @@ def train(
             out,
             training,
             device,
+            start_from=start_from,
             resume=resume,
             export=export,
             workers=workers,
@@ -193,8 +197,7 @@ def study(
     with progress_bar("Runs") as progress:
         results = study_label_noise(folders, out, plan, device, cluster, progress)
     header, rows = results.table()
-    for row in (header, *rows):
-        cells = ("-" if cell is None else str(cell) for cell in row)
+    for cells in (header, *(["-" if x is None else f"{x:g}" for x in row] for row in rows)):
         typer.echo("  ".join(c.rjust(max(6, len(h))) for c, h in zip(cells, header, strict=True)))
     say(f"{results.budget} The table and the plots are in {out}.")
 
