@@ -41,7 +41,7 @@ def live_session(
     detector = detector or HandDetector(model, device, goal)
     session = LiveSession(readers, detector, smoothing, health)
     try:
-        _add_sinks(session, outputs or Outputs())
+        add_sinks(session, outputs or Outputs())
     except BaseException:
         session.stop()
         raise
@@ -64,7 +64,7 @@ def watch(
         yield from wanted
 
 
-def _add_sinks(session: LiveSession, outputs: Outputs) -> None:
+def add_sinks(session: LiveSession, outputs: Outputs) -> None:
     session.add_sink(EventLog())
     if outputs.metrics:
         from stream.live.monitoring import monitoring

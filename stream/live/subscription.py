@@ -77,6 +77,8 @@ class Subscription:
         return self.feed in (None, feed) and not self.closed
 
     def put_update(self, update: Update) -> None:
+        if self.closed:
+            return
         capacity = self._capacity
         if update.frame and self.pixels:
             capacity = min(capacity, MAX_HELD_BYTES // frame_bytes(update.frame) + 1)

@@ -39,7 +39,7 @@ class Camera(LiveSource):
         super().__init__(settings)
         self._geometry: Geometry | None = None
         self._clock: CameraClock | None = None
-        self._heard_at = 0.0
+        self._heard_at, self._decoded = 0.0, 0
         check_readable(settings)
 
     def frames(self, stop: threading.Event) -> Generator[Frame]:
@@ -80,8 +80,9 @@ class Camera(LiveSource):
             if self._clock is None:
                 start_s = max(now_s, self._time_s + 1 / self.fps)
                 self._clock = CameraClock(self.fps, start_s, trust_stamps)
-                first_index = self._index + 1
-            self._index, self._time_s = self._index + 1, self._clock.place(stamp_s, now_s)
+                first_index = self._decoded + self.skipped
+            self._index, self._decoded = self._decoded + self.skipped, self._decoded + 1
+            self._time_s = self._clock.place(stamp_s, now_s)
             # Measured: the rate that a camera declares is often missing, or twice the true one.
             if self._time_s - start_s >= RATE_OVER_S:
                 self.fps = round((self._index - first_index) / (self._time_s - start_s), 2) or 0.01
@@ -155,7 +156,7 @@ class Camera(LiveSource):
                 late_s = clock.lateness_s(_stamp_s(packet.pts, stream), self.now_s())
                 on_time = late_s < MAX_BEHIND_S
                 if not (packet.is_keyframe and (on_time or time.monotonic() > give_up_at)):
-                    self._index, self.skipped = self._index + 1, self.skipped + 1
+                    self.skipped += 1
                     continue
                 stream.codec_context.flush_buffers()
                 clock.trust_stamps, clock.behind_s, give_up_at = on_time, 0.0, math.inf

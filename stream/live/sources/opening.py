@@ -13,7 +13,7 @@ from stream.errors import InputError, first_line
 from stream.live.addresses import Url
 from stream.live.settings import CAMERA_SCHEMES, FeedSettings, LocalCamera
 from stream.live.sources import local_cameras, srt
-from stream.video.containers import DECODER_OPTIONS
+from stream.video.containers import ANY_TAG_ENCODING, DECODER_OPTIONS
 
 HANDSHAKE_S: Final = 2.0
 """Opening may take this much longer than the feed's timeout."""
@@ -65,8 +65,8 @@ def open_camera(settings: FeedSettings) -> Iterator[InputContainer]:
                 driver,
                 options=dict(DECODER_OPTIONS),
                 container_options=options | dict(settings.ffmpeg),
-                metadata_errors="replace",
                 timeout=(timeout_s + HANDSHAKE_S, timeout_s),
+                **ANY_TAG_ENCODING,
             )
         )
 

@@ -2,7 +2,8 @@
 
     python -m tests.stream.live.publisher CLIP URL...
 
-With $SENT_LOG, it notes each frame's number and the monotonic time at which it left.
+With $SENT_LOG, it notes each frame's number and the monotonic time at which it left, and
+with several URLs the place of its URL.
 """
 
 import itertools
@@ -60,7 +61,7 @@ def publish(clip, urls, log):
                 time.sleep(max(0, due - time.monotonic()))
                 shown = (number + 7 * place) % len(packets)
                 if log:
-                    print(shown, time.monotonic(), file=log)
+                    print(shown, time.monotonic(), *[place] * (len(links) > 1), file=log)
                 link.send(*packets[shown], number)
 
 

@@ -8,8 +8,14 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
 from urllib.parse import quote
+
+from paho.mqtt.client import CallbackAPIVersion, Client
 
 from tests.needs import ROOT, free_port, program
 
@@ -17,11 +23,11 @@ USER, PASSWORD = "nurse", "s3cr@t/w#rd"
 SECRET_PARTS = ("s3cr", "w#rd", "w%23rd")
 
 
-def wait_for(condition, timeout_s=20):
+def wait_for(condition, timeout_s=20, step_s=0.02):
     deadline = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+        time.sleep(step_s)
     return result
 
 
@@ -119,3 +125,35 @@ class Mosquitto(Process):
     def url(self, password=PASSWORD):
         place = "mqtts://{}localhost" if self.certificate else "mqtt://{}127.0.0.1"
         return place.format(f"{USER}:{quote(password, safe='@/#')}@") + f":{self.port}/or"
+
+
+@contextmanager
+def subscriber(broker):
+    """Yields the list of (topic, content) that it has received."""
+    received, ready = [], threading.Event()
+    client = Client(CallbackAPIVersion.VERSION2)
+    client.username_pw_set(USER, PASSWORD)
+    if broker.certificate:
+        client.tls_set(str(broker.certificate))
+    client.on_connect = lambda *_: client.subscribe("#", qos=1)
+    client.on_subscribe = lambda *_: ready.set()
+    client.on_message = lambda _, __, m: received.append((m.topic, json.loads(m.payload)))
+    client.connect("localhost", broker.port)
+    client.loop_start()
+    assert ready.wait(10)
+    yield received
+    client.disconnect()
+    client.loop_stop()
+
+
+def statuses(received):
+    return [content for topic, content in received if topic == "or/status"]
+
+
+def fetch(port, path):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with direct.open(f"http://127.0.0.1:{port}{path}") as answer:
+            return answer.status, answer.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()

@@ -1,0 +1,46 @@
+"""Many 640x480 RTSP feeds at 30 frames a second. Their server and publisher share the cores."""
+
+import argparse
+
+import numpy as np
+
+from benchmarks.live.rig import cameras, causal_results, verdict
+from stream.live.assembly import live_session
+from stream.live.settings import Outputs
+from ui.cli.live import favour_latency
+
+WHOLE_UP_TO_FEEDS, MAX_DROPPED, MAX_LAG_MS = 14, 0.01, 300
+
+
+def measure(count: int, seconds: float, out: bool, video: bool) -> None:
+    with cameras(count) as rig:
+        outputs = Outputs(rig.folder if out else None, video, jsonl=rig.folder / "states.jsonl")
+        session = live_session(rig.urls, outputs=outputs)
+        favour_latency()
+        results, load = causal_results(session, seconds)
+        median, p99, worst = np.percentile(rig.lags_ms(results), [50, 99, 100])
+    indices = [[r.index for r in results if r.feed == feed] for feed in range(count)]
+    shares = [1 - len(own) / (own[-1] - own[0] + 1) for own in indices]
+    dropped = float(np.mean(shares))
+    met = p99 < MAX_LAG_MS and (dropped < MAX_DROPPED or count > WHOLE_UP_TO_FEEDS)
+    print(
+        f"{count} feeds: {len(results) / seconds:.0f} frames/s, {dropped:.2%} dropped "
+        f"({min(shares):.1%} to {max(shares):.1%} by feed); from the publisher {median:.0f} ms, "
+        f"p99 {p99:.0f}, worst {worst:.0f}; {load:.2f} cores; "
+        f"sinks dropped {sum(sink.dropped for sink in session.sink_status())}; {verdict(met)}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("counts", type=int, nargs="*", default=[14, 24])
+    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--out", action="store_true", help="write result files too")
+    parser.add_argument("--video", action="store_true", help="and recordings")
+    arguments = parser.parse_args()
+    for count in arguments.counts:
+        measure(count, arguments.seconds, arguments.out or arguments.video, arguments.video)
+
+
+if __name__ == "__main__":
+    main()
