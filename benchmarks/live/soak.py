@@ -51,9 +51,7 @@ def main() -> None:
     fifth = max(1, len(samples) // 5)
     for (name, most), values in zip(MAX_GROWTH.items(), zip(*samples, strict=True), strict=True):
         early, late = map(statistics.median_low, (values[fifth : 2 * fifth], values[-fifth:]))
-        print(
-            f"{name}: {early} in the second fifth, {late} in the last; {verdict(late - early <= most)}"
-        )
+        print(f"{name}: second fifth {early}, last fifth {late}; {verdict(late - early <= most)}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,15 @@ from typing import Any
 
 from stream.errors import SettingsError
 from stream.live.addresses import Url
-from stream.live.settings import MAX_FEEDS, NAME, FeedSettings, LocalCamera, Origin, parse_origin
+from stream.live.settings import (
+    MAX_FEEDS,
+    NAME,
+    FeedSettings,
+    LocalCamera,
+    Origin,
+    parse_origin,
+    tidy_name,
+)
 
 Source = str | int | os.PathLike[str] | FeedSettings
 """A URL, a camera's number, a video file, `NAME=` before any of these, or a TOML feeds file."""
@@ -43,7 +51,7 @@ def _feeds_of(source: Source, shared: dict[str, Any]) -> list[tuple[FeedSettings
         from stream.live.feeds_file import read_feeds
 
         return read_feeds(origin, FeedSettings("feed", origin, **shared), _name_of)
-    return [(FeedSettings(name or _name_of(origin), origin, **shared), bool(name))]
+    return [(FeedSettings(tidy_name(name) or _name_of(origin), origin, **shared), bool(name))]
 
 
 def _name_of(origin: Origin) -> str:
@@ -54,7 +62,7 @@ def _name_of(origin: Origin) -> str:
         text = f"camera-{Path(origin.wanted).name}"
     else:
         text = origin.stem
-    return re.sub(r"[^\w.]+", "-", text)[:40].strip(".-") or "feed"
+    return re.sub(r"[^\w.]+", "-", tidy_name(text))[:40].strip(".-") or "feed"
 
 
 def _with_free_name(feed: FeedSettings, taken: set[str]) -> FeedSettings:

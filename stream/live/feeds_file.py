@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from stream.errors import InputError, ToolsightError
 from stream.live.addresses import Url, expand
-from stream.live.settings import MAX_FEEDS, FeedSettings, Origin, parse_origin
+from stream.live.settings import MAX_FEEDS, FeedSettings, Origin, parse_origin, tidy_name
 from stream.settings import Region, View, parse_region
 from stream.text.reading import canonical_name, read_config
 
@@ -79,7 +79,7 @@ def read_feeds(
                 (*shared.view.masks, *entry.mask),
             )
             feed = FeedSettings(
-                entry.name.strip() or name_of(origin),
+                tidy_name(entry.name) or name_of(origin),
                 origin,
                 view,
                 shared.timeout_s if entry.timeout is None else entry.timeout,

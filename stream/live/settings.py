@@ -4,6 +4,7 @@ import math
 import os
 import platform
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +23,7 @@ LOOPBACK: Final = "127.0.0.1"
 BROKER_PORTS: Final = {"mqtt": 1883, "mqtts": 8883}
 STANDARD_OUTPUT: Final = Path("-")
 STANDARD_OUTPUT_NAME: Final = "standard output"
-NAME: Final = re.compile(r"\w([\w .-]{0,46}\w)?")
+NAME: Final = re.compile(r'(?![ .-])[^\\/:*?"<>|#+=@]{1,48}(?<![ .])')
 """Safe in a file's name, an MQTT topic and a metric's label."""
 CAMERA_SCHEMES: Final = (
     *("rtsp", "rtsps", "srt", "http", "https", "rtmp", "rtmps", "rtmpt", "rtmpts"),
@@ -57,9 +58,10 @@ class FeedSettings:
     """Options for FFmpeg's reader, which override ours."""
 
     def __post_init__(self) -> None:
-        if not NAME.fullmatch(self.name):
+        if not (NAME.fullmatch(self.name) and self.name.isprintable()):
             raise SettingsError(
-                "a feed's name is 1 to 48 letters and digits, with _ . - or spaces between them"
+                "a feed's name has 1 to 48 characters, none of \\ / : * ? \" < > | # + = @, "
+                "and no dot at either end"
             )
         check_positive("the timeout", self.timeout_s, 3600)
         check_certificates(self.ca_file)
@@ -94,6 +96,11 @@ class Outputs:
         if self.metrics is not None:
             parse_metrics_address(self.metrics)
         check_certificates(self.ca_file)
+
+
+def tidy_name(text: str) -> str:
+    """One spelling for accents and spaces, however the name was typed."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def check_positive(what: str, value: float, most: float = math.inf) -> None:

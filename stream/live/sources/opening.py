@@ -2,6 +2,7 @@
 
 import errno
 import ssl
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, Final
@@ -28,6 +29,9 @@ RTSP_OPTIONS: Final = {
 }
 TLS_SCHEMES: Final = frozenset({"rtsps", "https", "rtmps", "rtmpts", "tls"})
 LOGIN_ERRORS: Final = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
+
+# Which options apply shows only as a stream opens: it may redirect to TLS, for one.
+warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
 
 
 def check_readable(settings: FeedSettings) -> None:

@@ -8,12 +8,14 @@ with several URLs the place of its URL.
 
 import itertools
 import os
+import socket
 import sys
 import time
 from contextlib import suppress
 from fractions import Fraction
 
 import av
+import psutil
 
 RETRY_S = 0.1
 
@@ -46,6 +48,11 @@ class Link:
         )
         self.output = av.open(self.url, "w", "rtsp" if is_rtsp else "mpegts", options=options)
         self.stream, self.first = self.output.add_stream_from_template(self.template), number
+        self.output.start_encoding()
+        # FFmpeg leaves Nagle's algorithm on, which holds back some frames for 40 ms.
+        for connection in psutil.Process().net_connections("tcp"):
+            with socket.fromfd(connection.fd, connection.family, connection.type) as same:
+                same.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def publish(clip, urls, log):

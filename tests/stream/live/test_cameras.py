@@ -80,7 +80,7 @@ def stream_of(parts, step_s=0.02):
                 connection.makefile("wb", 0), "w", "mpegts", {"flush_packets": "1"}
             ) as out:
                 stream = out.add_stream("libx264", 50, options=dict(NO_DELAY))
-                stream.width, stream.height = size
+                stream.codec_context.width, stream.codec_context.height = size
                 stream.codec_context.time_base = Fraction(1, 1000)
                 for number, picture in enumerate(numbered(frames, *size)):
                     frame = av.VideoFrame.from_ndarray(picture, "rgb24")

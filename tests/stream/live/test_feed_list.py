@@ -20,6 +20,14 @@ def test_names_are_unique_and_hold_nothing_of_the_path():
         list_feeds(["a=0", "A=1"])
 
 
+def test_a_name_may_be_in_any_script():
+    names = [
+        feed.name
+        for feed in list_feeds(["Salle\u00a0ope\u0301ra (2)=0", "\u0915\u0915\u094d\u0937=1"])
+    ]
+    assert names == ["Salle op\u00e9ra (2)", "\u0915\u0915\u094d\u0937"]
+
+
 def test_a_file_gives_each_feed_its_own_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("ROOM_PASSWORD", "p@ss/w#rd")
     (tmp_path / "case.mp4").touch()
