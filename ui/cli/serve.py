@@ -16,7 +16,7 @@ from stream.live.settings import Outputs, check_delay
 from stream.settings import Smoothing, View, parse_delay
 from ui.cli import live, options
 from ui.cli.terminal import say
-from ui.web.settings import LOGIN_VARIABLE, Serving
+from ui.web.settings import LOGIN_VARIABLE, Serving, is_loopback
 
 app = typer.Typer()
 
@@ -103,6 +103,8 @@ def serve(
     view = options.view_from(mirror, crop, mask)
     if not sources and (outputs != Outputs() or view != View() or health or loop):
         raise SettingsError("the options from --out on apply to feeds: add --source")
+    # A file that only a page shows would be over before anyone looks.
+    loop = loop or outputs == Outputs()
     feeds = sources and list_feeds(
         sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file
     )
@@ -115,8 +117,9 @@ def serve(
 
     gc.freeze()
     gc.enable()
-    # Uvicorn raises the signal again once it has stopped; unhandled, it would skip the clean-up.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _stop_cleanly_on_signals()
+    if not (certificate or public_url or is_loopback(host)):
+        say("warning: without --certificate, passwords and video cross the network unencrypted")
     with suppress(KeyboardInterrupt), server.listen(serving) as listener:
         models = Models(model, circle_model, distortion_model, device)
         session = None
@@ -124,6 +127,13 @@ def serve(
             session = live_session(feeds, smoothing, outputs, health=health, detector=models.hands)
         with Wall(models.hands, smoothing, session) as wall:
             server.serve(serving, listener, models, wall, _announce)
+
+
+def _stop_cleanly_on_signals() -> None:
+    """Uvicorn raises a signal again once it has stopped; unhandled, it would leave files behind."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
 def _announce(url: str) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import gradio as gr
+from gradio.events import api
 
 from stream import analysis
 from stream.distortions.kinds import DEFAULT_THRESHOLD
@@ -84,7 +85,7 @@ def add_endpoints(workshop: Workshop) -> None:
                 raise InputError(entry.job.error if entry and entry.job else "it was cancelled")
         folder = workshop.scratch.new_folder(request.state.visitor)
         return {
-            file.name: gr.FileData(path=str(shutil.copy(file, folder))).model_dump()
+            file.name: gr.FileData(path=str(shutil.copy(file, folder)))
             for file in offered_files(shelf.folder / name)
         }
 
@@ -93,5 +94,5 @@ def add_endpoints(workshop: Workshop) -> None:
         return workshop.wall.status()
 
     for endpoint in (detect, circle, distortions, feeds):
-        gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)
-    gr.api(analyze, api_name="analyze", concurrency_limit=8)
+        api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)
+    api(analyze, api_name="analyze", concurrency_limit=8)

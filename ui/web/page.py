@@ -16,7 +16,8 @@ HEAD: Final = '<link rel="icon" href="app/icon.svg">'
 
 
 def build_page(workshop: Workshop) -> gr.Blocks:
-    with gr.Blocks(title="toolsight", analytics_enabled=False, fill_width=True) as page:
+    page = gr.Blocks(title="toolsight", analytics_enabled=False, fill_width=True)
+    with page:
         panel(render("header.html", login=bool(workshop.serving.passwords)))
         with gr.Tabs() as tabs:
             live.add_tab(workshop)

@@ -43,6 +43,7 @@ class Scratch:
 
     def expire(self, in_use: Collection[Path]) -> None:
         """Also removes what a server that was killed has left."""
+        self.root.mkdir(0o700, exist_ok=True)
         self.root.touch()
         for folder in [*self.root.glob("*/*"), *self.root.parent.glob(f"{PREFIX}*")]:
             try:

@@ -1,6 +1,7 @@
 """The server: the gate in front, our own routes behind it, and Gradio for the rest."""
 
 import asyncio
+import logging
 import os
 import socket
 import ssl
@@ -29,6 +30,13 @@ from ui.web.uploads import upload_routes
 from ui.web.workshop import Workshop
 
 EXPIRE_EVERY_S: Final = 300
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # An open page's event streams never end; cutting them off is no error.
+        logging.getLogger("uvicorn.error").disabled = True
+        await super().shutdown(sockets)
 
 
 def serve(
@@ -63,7 +71,7 @@ def serve(
             ) from error
         if shelves.library:
             shelves.library.resume()
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
 
 
 def _application(workshop: Workshop, ready: Callable[[], None]) -> FastAPI:
@@ -116,7 +124,7 @@ def listen(serving: Serving) -> socket.socket:
     try:
         listener = socket.create_server((serving.host, serving.port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else first_line(error)
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else first_line(error)
         raise OutputError(
             f"cannot serve on {serving.host}, port {serving.port} ({cause}): see --host and --port"
         ) from error

@@ -6,15 +6,16 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Final, Literal
 
 from stream.analysis import analyze_into, finished_results
 from stream.errors import InputError, OutputError
+from stream.files import VIDEO_SUFFIXES
 from stream.hands.detector import HandDetector
 from stream.report.rebuilding import rebuild
-from stream.report.stored import is_finished, segments_were_changed
+from stream.report.stored import segments_were_changed
 from stream.results import folder as files
 from stream.results.folder import Results
 from stream.results.places import choose_folder
@@ -28,6 +29,7 @@ UPLOADS: Final = "uploads"
 REMOVED: Final = ".removed"
 PENDING: Final = ".pending.json"
 MAX_JOBS: Final = 500
+SHOWN: Final = frozenset({"name", "duration", "complete", "settings", "edited", "procedure"})
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Entry:
     def title(self) -> str:
         """The video's name, with the number that tells it from an earlier one of that name."""
         video = Path(self.summary["name"] if self.summary else self.job.title if self.job else "")
-        return self.name + video.suffix
+        return self.name + video.suffix * (video.suffix.lower() in VIDEO_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Shelf:
         self.folder, self.lasting = folder, lasting
         self._detector, self._pool = detector, pool
         self._jobs: dict[str, Job] = {}
+        self._summaries: dict[str, tuple[float, dict[str, Any] | None]] = {}
         self._lock = threading.RLock()
         self._closing = False
 
@@ -85,9 +88,9 @@ class Shelf:
         job = job if job and (at_work or job.error) else None
         with suppress(OSError, ValueError):
             changed_at = (self.folder / name / files.SUMMARY).stat().st_mtime
-            if summary := _summary(self.folder / name, changed_at):
+            if summary := self._summary(name, changed_at):
                 return Entry(name, changed_at, summary, job, at_work)
-        return job and Entry(name, job.added_at, None, job, at_work)
+        return Entry(name, job.added_at, None, job, at_work) if job else None
 
     def finished(self, name: str) -> Entry | None:
         """Waits for the job."""
@@ -151,6 +154,15 @@ class Shelf:
         for job in self._jobs.copy().values():
             job.cancel()
 
+    def _summary(self, name: str, changed_at: float) -> dict[str, Any] | None:
+        """None for one that is unfinished or damaged. A page asks several times a second."""
+        if self._summaries.get(name, [None])[0] != changed_at:
+            summary = None
+            with suppress(InputError):
+                summary = Results(self.folder / name).summary
+            self._summaries[name] = changed_at, summary if set(summary or ()) >= SHOWN else None
+        return self._summaries[name][1]
+
     def _analyse(self, video: Path, settings: Analysis) -> str:
         with self._lock:
             taken = {UPLOADS} | {name.casefold() for name, job in self._jobs.items() if job.busy}
@@ -175,12 +187,3 @@ class Shelf:
                 return
         if not self._closing:
             shutil.rmtree(video.parent, ignore_errors=True)
-
-
-@lru_cache(maxsize=4096)
-def _summary(folder: Path, changed_at: float) -> dict[str, Any] | None:
-    try:
-        results = Results(folder)
-    except InputError:
-        return None
-    return results.summary if is_finished(results) else None

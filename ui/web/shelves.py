@@ -14,7 +14,7 @@ class Shelves:
     def __init__(self, library: Path | None, scratch: Scratch, detector: HandDetector) -> None:
         self._scratch, self._detector = scratch, detector
         self._pool = ThreadPoolExecutor(videos_at_once(), "toolsight-job")
-        self.library = library and Shelf(library.resolve(), detector, self._pool, lasting=True)
+        self.library = Shelf(library.resolve(), detector, self._pool, True) if library else None
         self._own: dict[str, Shelf] = {}
         self._lock = threading.Lock()
 

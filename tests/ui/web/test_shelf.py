@@ -96,6 +96,14 @@ def test_removing_deletes_nothing_from_a_library(library, scratch, lasting):
     assert not list((library.folder / UPLOADS).iterdir())
 
 
+def test_a_damaged_summary_hides_only_its_own_results(library, scratch):
+    library.finished(add(library, scratch))
+    for name, text in ("cut", '{"format_'), ("bare", '{"format_version": 1, "procedure": {}}'):
+        (library.folder / name).mkdir()
+        (library.folder / name / "summary.json").write_text(text)
+    assert [entry.name for entry in library.entries()] == ["case"]
+
+
 def test_a_name_cannot_leave_the_shelf(library, scratch, detector, pool):
     library.finished(add(library, scratch))
     inner = Shelf(library.folder / "case" / "inner", detector, pool, lasting=False)

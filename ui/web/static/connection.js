@@ -41,6 +41,6 @@ export class Connection {
   }
 
   send(content) {
-    if (this.isOpen) this.#socket.send(content instanceof Blob ? content : JSON.stringify(content));
+    if (this.isOpen) this.#socket.send(content instanceof Uint8Array ? content : JSON.stringify(content));
   }
 }

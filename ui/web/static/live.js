@@ -4,6 +4,7 @@ import { Stage, describe, paint, setText } from "./views.js";
 import { Webcam } from "./webcam.js";
 
 const RATE_WINDOW_MS = 2000;
+const PACED_BACKLOG = 2;
 
 export function mount(element) {
   const root = element.querySelector(".ts-live");
@@ -12,7 +13,8 @@ export function mount(element) {
   const tiles = [...root.querySelectorAll(".ts-tile")];
   const [slider, mirror, cameras, button] = [".ts-delay input", ".ts-mirror", ".ts-cameras", ".ts-webcam"].map(find);
   const stage = new Stage(root, tools);
-  let [focus, webcam, drawnAt, drawing] = [0, null, [], Promise.resolve()];
+  let [focus, webcam, drawnAt] = [0, null, []];
+  let [drawing, refreshed, backlog] = [Promise.resolve(), null, 0];
 
   function show(field, text) {
     const node = find(`[data-show=${field}]`);
@@ -94,11 +96,22 @@ export function mount(element) {
     const camera = header.feed === "webcam" ? webcam : null;
     const picture = jpeg.length ? createImageBitmap(new Blob([jpeg])) : camera?.take(header.frame);
     if (!picture) return;
-    // Pictures are decoded side by side, but drawn in order.
+    const isOnStage = () => (webcam ? camera === webcam : header.feed === focus);
+    const staged = isOnStage();
+    backlog += staged;
+    // Pictures are decoded side by side, but drawn in order. Two that come at once are both
+    // seen only if the second waits for the screen's next refresh.
     drawing = drawing
-      .then(async () => draw(header, await picture, webcam ? camera === webcam : header.feed === focus))
+      .then(async () => {
+        if (staged && backlog <= PACED_BACKLOG) await refreshed;
+        draw(header, await picture, isOnStage());
+        if (staged) refreshed = new Promise(requestAnimationFrame);
+      })
       .catch(reportError)
-      .finally(() => camera || connection.send({ drawn: header.feed }));
+      .finally(() => {
+        backlog -= staged;
+        if (!camera) connection.send({ drawn: header.feed });
+      });
   }
 
   const connection = new Connection({

@@ -11,10 +11,12 @@ export function mount(element) {
     body.querySelector("h1").style.fontSize = "1.2rem";
     const tiles = body.querySelector(".tiles");
     tiles.style.marginTop = "1rem";
-    body.querySelector("#timeline").closest("section").after(tiles);
+    const timeline = body.querySelector("#timeline").closest("section");
+    timeline.after(tiles);
+    timeline.querySelector("h2").remove();
     const video = body.querySelector("video");
     // Its own limit is a share of the frame's height, which here follows from the video's.
-    if (video) video.style.maxHeight = `${Math.round(0.45 * innerHeight)}px`;
+    if (video) video.style.maxHeight = `${Math.round(0.42 * innerHeight)}px`;
     new ResizeObserver(() => (frame.style.height = `${body.offsetHeight + 2}px`)).observe(body);
   };
   element.addEventListener("load", (event) => fit(event.target), true);

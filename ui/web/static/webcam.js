@@ -1,6 +1,7 @@
 // The browser's camera. Its pixels are never mirrored, since that would swap the hands.
 const LONGEST_SIDE = 640;
 const UNANSWERED_FRAMES = 3;
+const STAMP_BYTES = 12;
 const PROBLEMS = {
   NotAllowedError: "The browser was not allowed to use the camera. Allow it beside the address bar, and try again.",
   NotFoundError: "This computer has no camera.",
@@ -65,12 +66,13 @@ export class Webcam {
     const [frame, at] = [this.#count++, performance.now()];
     canvas.getContext("2d", { alpha: false, willReadFrequently: true }).drawImage(video, 0, 0, width, height);
     this.#sent.set(frame, { picture: createImageBitmap(canvas), at });
-    const stamp = new DataView(new ArrayBuffer(12));
-    stamp.setUint32(0, frame);
-    stamp.setFloat64(4, at / 1000);
     // toBlob waits for an idle moment, which a busy page does not have.
     const text = atob(canvas.toDataURL("image/jpeg", 0.85).split(",")[1]);
-    const jpeg = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-    this.connection.send(new Blob([stamp, jpeg]));
+    const message = new Uint8Array(STAMP_BYTES + text.length);
+    for (let index = 0; index < text.length; index++) message[STAMP_BYTES + index] = text.charCodeAt(index);
+    const stamp = new DataView(message.buffer);
+    stamp.setUint32(0, frame);
+    stamp.setFloat64(4, at / 1000);
+    this.connection.send(message);
   }
 }

@@ -14,7 +14,7 @@ from ui.web.rendering import picture_url, render
 from ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
 from ui.web.workshop import Workshop
 
-FIRST_SEED: Final = 3
+FIRST_SEED: Final = 5
 
 
 def add_tab(workshop: Workshop) -> None:
@@ -46,7 +46,7 @@ def add_tab(workshop: Workshop) -> None:
                 chosen, after_upload = chosen_picture(workshop)
             with gr.Column(scale=3, min_width=380):
                 result = panel(elem_id="circles-result")
-    seed = gr.State(FIRST_SEED)
+        seed = gr.State(FIRST_SEED)
     settings = [size, noise, seed]
     on([tab.select, after_upload], show, [chosen, *settings], [result], concurrency_id="circles")
     on(

@@ -55,7 +55,7 @@ def add_tab(workshop: Workshop) -> None:
             with gr.Column(scale=3, min_width=380):
                 result = panel(elem_id="distortions-result")
         study = panel(elem_id="study")
-    seed = gr.State(0)
+        seed = gr.State(0)
     moved = on([another.click], lambda seed: seed + 1, [seed], [seed]).then
     # A visitor's own picture is first shown as it came.
     as_it_came = on([after_upload], lambda: NOTHING, outputs=[kind]).then

@@ -72,7 +72,8 @@ def add_tab(workshop: Workshop, tabs: gr.Tabs) -> Opener:
                 report = panel(
                     render("report_frame.html", entry=None), "report.js", elem_id="report"
                 )
-    desk, timer = gr.State(Desk()), gr.Timer(REFRESH_S, active=False)
+        # Inside the tab: Gradio would count them as tabs.
+        desk, timer = gr.State(Desk()), gr.Timer(REFRESH_S, active=False)
     outputs = [listing, toolbar, report, timer]
 
     def refresh(desk: Desk, request: gr.Request) -> tuple[object, ...]:

@@ -1,0 +1,1 @@
+"""The web app, timed from a real browser."""

@@ -1,0 +1,14 @@
+"""The real video that the web benchmarks use."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from stream.arrays import Pixels
+from stream.video.file import VideoFile
+from tests.needs import SHARED
+
+VIDEO = SHARED / "data" / "videos" / "side_view.mp4"
+
+
+def pictures(start: int, count: int) -> Iterator[Pixels]:
+    return (frame.to_rgb() for frame in islice(VideoFile(VIDEO).frames(), start, start + count))
