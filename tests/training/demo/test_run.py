@@ -1,7 +1,31 @@
 import subprocess
 import sys
 
+import pytest
+
+from stream.boxes import iou
 from training.demo.run import run_demo
+
+
+@pytest.mark.parametrize("seed", [0, 2], ids=["right-handed", "left-handed"])
+def test_the_bundled_model_follows_a_clip_that_it_never_saw(tmp_path, seed):
+    demo = run_demo(tmp_path, seed)
+    states = list(demo.results.states())
+    scores = demo.clip.score(states)
+    assert scores.accuracy >= 0.97
+    assert scores.segments == scores.true_segments
+    pairs = [
+        pair
+        for truth, state in zip(demo.clip.truth, states, strict=True)
+        for pair in zip(truth, state.hands, strict=True)
+    ]
+    in_view = [
+        hand.box and iou(true.box, hand.box) > 0.7 for true, hand in pairs if not true.hidden
+    ]
+    assert sum(map(bool, in_view)) >= 0.97 * len(in_view)
+    behind_the_lamp = [(true.tool, hand.tool) for true, hand in pairs if true.hidden > 0.7]
+    assert behind_the_lamp
+    assert all(true == found for true, found in behind_the_lamp)
 
 
 def test_a_second_demo_leaves_the_first_and_the_users_files_alone(tmp_path):
