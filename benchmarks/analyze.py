@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from ultralytics import YOLO
 
-from benchmarks import peers
+from benchmarks import REAL_VIDEO, peers
 from stream.analysis import analyze
 from stream.hands.detector import HandDetector
 from stream.settings import Analysis, Device
@@ -58,7 +58,7 @@ def single_frame_ms(device: Device) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--video", type=Path, default=peers.DATA / "videos" / "side_view.mp4")
+    parser.add_argument("--video", type=Path, default=REAL_VIDEO)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--repeats", type=int, default=3, help="of toolsight's short runs")
     call = parser.parse_args()

@@ -9,9 +9,9 @@ import torch
 import yaml
 from ultralytics import YOLO
 
+from benchmarks import DATA
 from training.hands.checkpoints import build_network, load_network
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 CACHE = Path(__file__).resolve().parents[1] / "runs" / "peers"
 STOCK_SIZE = 640
 

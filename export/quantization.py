@@ -4,7 +4,6 @@ import contextlib
 import io
 import logging
 
-import nncf
 import onnx
 
 from export.graph import DECODER_NODES, INPUT_NAME
@@ -13,6 +12,10 @@ from stream.arrays import Array
 
 def quantize(graph: onnx.ModelProto, samples: Array) -> onnx.ModelProto:
     """The decoder, and so the outputs of the last convolutions, stay in float."""
+    # On import, NNCF has torch look for a CUDA compiler that it does not need, and warn.
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
+    import nncf
+
     nncf.set_log_level(logging.ERROR)
     # Results alone belong on stdout, and NNCF draws its progress there.
     with contextlib.redirect_stdout(io.StringIO()):

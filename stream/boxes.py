@@ -1,8 +1,9 @@
 """Boxes as x1, y1, x2, y2."""
 
-import numpy as np
+from typing import TYPE_CHECKING
 
-from stream.arrays import Floats
+if TYPE_CHECKING:  # `--help` imports this module, and must not wait for NumPy.
+    from stream.arrays import Floats
 
 Box = tuple[float, float, float, float]
 
@@ -21,9 +22,10 @@ def area(box: Box) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def distinct(boxes_xyxy: Floats, scores: Floats, min_score: float, max_iou: float) -> list[int]:
+def distinct(boxes_xyxy: "Floats", scores: "Floats", min_score: float, max_iou: float) -> list[int]:
     """Non-maximum suppression of [n, 4] boxes: the indices that stay, best first."""
     import cv2
+    import numpy as np
 
     boxes_xywh = np.hstack([boxes_xyxy[:, :2], boxes_xyxy[:, 2:] - boxes_xyxy[:, :2]])
     (kept,) = np.nonzero(scores >= min_score)

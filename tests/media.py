@@ -52,11 +52,11 @@ def write_video(
         if pictures:
             usual = {"preset": "veryfast", "g": "15"} if codec == "libx264" else {}
             stream = out.add_stream(codec, rate, options=usual | (options or {}))
-            stream.height, stream.width = pictures[0].shape[:2]
-            stream.pix_fmt = pix_fmt
-            stream.codec_context.time_base = time_base
+            encoder = stream.codec_context
+            encoder.height, encoder.width = pictures[0].shape[:2]
+            encoder.pix_fmt, encoder.time_base = pix_fmt, time_base
             if codec not in ("libx264", "libx265"):
-                stream.bit_rate = 8_000_000
+                encoder.bit_rate = 8_000_000
             if prepare:
                 prepare(stream)
         for index, picture in enumerate(pictures):

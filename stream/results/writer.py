@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from stream.hands.states import Hand, HandState, Observation
+from stream.hands.states import Hand, HandState, Observation, Segment
 from stream.report.figures import ProcedureFigures
 from stream.results import folder as files
 from stream.results.segments import Segmenter
-from stream.text.writing import write_json, write_table, write_text
+from stream.text.writing import write_json, write_text
 
 
 class ResultsWriter:
@@ -24,6 +24,7 @@ class ResultsWriter:
         self.folder, self.about, self._utc = folder, dict(about), utc
         self._frames = 0
         self._segmenter = Segmenter(1 / about["fps"])
+        self._segment_lines: dict[Segment, str] = {}
         self._figures = ProcedureFigures()
         self._table = (folder / files.HANDS).open("x", encoding="utf-8", newline="")
         self._table.write(",".join(files.HANDS_COLUMNS + (("utc",) if utc else ())) + "\n")
@@ -80,13 +81,17 @@ class ResultsWriter:
         return version | counted | unless_told | self.about | counted | version
 
     def _write_segments(self) -> None:
+        # A live run does this every second, all day: only new segments are formatted.
+        known = self._segment_lines
+        lines = {s: known.get(s) or self._segment_line(s) for s in self._segmenter.segments()}
         header = files.SEGMENTS_COLUMNS + (("start_utc", "end_utc") if self._utc else ())
-        rows = (
-            (side, tool, round(start_s, 4), round(end_s, 4), first, last)
-            + ((self._utc(start_s), self._utc(end_s)) if self._utc else ())
-            for side, tool, start_s, end_s, first, last in self._segmenter.segments()
-        )
-        write_table(self.folder / files.SEGMENTS, header, rows)
+        write_text(self.folder / files.SEGMENTS, "\n".join([",".join(header), *lines.values(), ""]))
+        self._segment_lines = lines
+
+    def _segment_line(self, segment: Segment) -> str:
+        side, tool, start_s, end_s, first, last = segment
+        line = f"{side},{tool or ''},{round(start_s, 4)},{round(end_s, 4)},{first},{last}"
+        return f"{line},{self._utc(start_s)},{self._utc(end_s)}" if self._utc else line
 
 
 def _cells(hand: Hand) -> str:

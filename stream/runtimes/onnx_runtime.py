@@ -42,8 +42,7 @@ def _open_session(
         if CUDA not in onnxruntime.get_available_providers():
             raise DeviceError("this onnxruntime was built without CUDA")
         onnxruntime.preload_dlls()
-        # TF32 would round box coordinates to 10 bits.
-        tuning = {"enable_cuda_graph": str(int(capture)), "prefer_nhwc": "1", "use_tf32": "0"}
+        tuning = {"enable_cuda_graph": str(int(capture)), "prefer_nhwc": "1"}
         providers.insert(0, (CUDA, tuning))
     # With the fallback on, a failing GPU hands over to the CPU unannounced, even mid-video.
     session = onnxruntime.InferenceSession(file.read_bytes(), options, providers, enable_fallback=0)

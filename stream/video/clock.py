@@ -26,6 +26,9 @@ class Clock:
         if stamp_s is not None and self._origin_s is not None:
             gap_s = stamp_s - self._origin_s - self._time_s
         if 1e-4 < gap_s <= self._max_gap_s:
+            # The stated rate is only a guess, often half or twice the real one.
+            if not self._squeezed and 0.4 < gap_s / self._step_s < 2.5:
+                self._step_s = gap_s
             self._squeezed = 0
         elif -MAX_SQUEEZED * self._step_s < gap_s <= 1e-4 and self._squeezed < MAX_SQUEEZED:
             self._squeezed += 1

@@ -26,7 +26,7 @@ LACKS_DISPLAY_TIMES: Final = frozenset({"avi", "asf"})
 MAY_BE_SPLICED: Final = frozenset({"mpegts", "mpeg"})
 MAX_SPLICE_GAP_S: Final = 10.0
 LENGTH_TOLERANCE_S: Final = 0.25
-MAX_DECODER_THREADS: Final = 8
+MAX_DECODER_THREADS: Final = 16
 
 
 class VideoFile:

@@ -20,7 +20,7 @@ from stream.video.geometry import Geometry, Orientation, Size
 BLACK: Final = (0, 0, 0)
 FULL_RANGE: Final = 2
 ALIASING_RATIO: Final = 3
-"""Shrinking by more than this in one bilinear step would skip most pixels."""
+"""Beyond this, a bilinear step reads only neighbours; four spread samples alias less."""
 
 # Pictures are small and every core already has a frame to work on.
 cv2.setNumThreads(1)
@@ -140,7 +140,7 @@ def _cut(samples: Array, fractions: Box) -> Array:
 def _place(samples: Array, out: Pixels, orientation: Orientation, bits: int) -> None:
     height, width = out.shape[::-1] if orientation.transpose else out.shape
     if samples.shape[1] > ALIASING_RATIO * width:
-        samples = cv2.resize(samples, (2 * width, 2 * height))
+        samples = cv2.resize(samples, (2 * width, 2 * height), None, 0, 0, cv2.INTER_NEAREST_EXACT)
     if bits == 8 and not any(orientation):
         cv2.resize(samples, (width, height), dst=out)
         return
