@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 
 from stream.arrays import Pixels
-from stream.boxes import Box
+from stream.boxes import Box, iou
 from stream.hands.colours import Rgb, tool_colour
 from stream.hands.states import Hand, HandState
+from stream.settings import Region
 from stream.video.canvas import Canvas, to_yuv
 from stream.video.frame import Frame
 from stream.video.geometry import Size
@@ -31,9 +32,17 @@ class Annotator:
     def draw(self, frame: Frame, state: HandState, alerts: Sequence[str] = ()) -> Canvas:
         canvas = frame.render(frame.geometry.size_within(self._limit_wh, enlarge=False))
         unit = max(2, 2 * round(max(canvas.size_wh) / 640))
-        for hand in state.hands:
-            if hand.box:
-                _draw_hand(canvas, hand, frame.geometry.to_output(hand.box, canvas.size_wh), unit)
+        seen = [
+            (hand, frame.geometry.to_output(hand.box, canvas.size_wh))
+            for hand in state.hands
+            if hand.box
+        ]
+        for hand, box in seen:
+            _draw_box(canvas, hand, box, unit)
+        taken = None
+        for hand, box in seen:
+            corner = 2 * round(box[0] / 2), 2 * round(box[1] / 2) - 10 * unit
+            taken = _draw_label(canvas, _caption(hand), corner, tool_colour(hand.tool), unit, taken)
         for row, alert in enumerate(alerts):
             _draw_label(canvas, alert, (2 * unit, (2 + 11 * row) * unit), ALERT, unit)
         if self._with_strip and canvas.size_wh[0] >= 120 * unit and canvas.size_wh[1] >= 60 * unit:
@@ -47,7 +56,7 @@ def tool_title(tool: str | None) -> str:
     return (tool or "unknown").replace("_", " ")
 
 
-def _draw_hand(canvas: Canvas, hand: Hand, box: Box, unit: int) -> None:
+def _draw_box(canvas: Canvas, hand: Hand, box: Box, unit: int) -> None:
     x1, y1, x2, y2 = (2 * round(edge / 2) for edge in box)
     colour = tool_colour(hand.tool)
     estimated = hand.source != "detected"
@@ -58,18 +67,31 @@ def _draw_hand(canvas: Canvas, hand: Hand, box: Box, unit: int) -> None:
     for y in range(y1, y2, 2 * dash):
         canvas.fill((x1, y, x1 + unit, min(y + dash, y2)), colour)
         canvas.fill((x2 - unit, y, x2, min(y + dash, y2)), colour)
-    certainty = "(estimated)" if estimated else f"{hand.confidence:.2f}"
-    text = f"{hand.side.title()}: {tool_title(hand.tool)} {certainty}"
-    _draw_label(canvas, text, (x1, y1 - 10 * unit), colour, unit)
 
 
-def _draw_label(canvas: Canvas, text: str, corner: tuple[int, int], colour: Rgb, unit: int) -> None:
+def _caption(hand: Hand) -> str:
+    certainty = f"{hand.confidence:.2f}" if hand.source == "detected" else "(estimated)"
+    return f"{hand.side.title()}: {tool_title(hand.tool)} {certainty}"
+
+
+def _draw_label(
+    canvas: Canvas,
+    text: str,
+    corner: tuple[int, int],
+    colour: Rgb,
+    unit: int,
+    avoid: Region | None = None,
+) -> Region:
     width, height = canvas.size_wh
     luma = _lettering(text, to_yuv(colour, canvas.colourspace)[0], unit)[:height, :width]
     x = max(0, min(corner[0], width - luma.shape[1]))
     y = max(0, min(corner[1], height - luma.shape[0]))
-    canvas.fill((x, y, x + luma.shape[1], y + luma.shape[0]), colour)
-    canvas.planes[0][y : y + luma.shape[0], x : x + luma.shape[1]] = luma
+    if avoid and iou(avoid, (x, y, x + luma.shape[1], y + luma.shape[0])):
+        y = min(avoid[3], height - luma.shape[0])
+    region = x, y, x + luma.shape[1], y + luma.shape[0]
+    canvas.fill(region, colour)
+    canvas.planes[0][y : region[3], x : region[2]] = luma
+    return region
 
 
 @lru_cache(maxsize=1024)
