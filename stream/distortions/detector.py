@@ -17,6 +17,8 @@ from stream.settings import DEFAULT_DEVICE, Device
 from stream.video.pictures import read_picture, to_rgb
 
 INPUT_SIDE: Final = 300
+MAX_DIRECT_SIDE: Final = 512
+"""From larger pictures one step would skip pixels, and a jagged edge looks like a distortion's."""
 MAX_CANDIDATES: Final = 100
 SAME_REGION_IOU: Final = 0.4
 VOTER_IOU: Final = 0.6
@@ -62,9 +64,11 @@ def network_input(pixels: Pixels) -> Pixels:
     """Stretches to the square, as SSD300 does."""
     scaled: Array = pixels
     # Halving averages all pixels, several times faster than an area resize by any other factor.
-    while min(scaled.shape[:2]) >= 2 * INPUT_SIDE:
+    while min(scaled.shape[:2]) >= 4 * INPUT_SIDE:
         height, width = scaled.shape[0] // 2, scaled.shape[1] // 2
         scaled = cv2.resize(scaled[: 2 * height, : 2 * width], (width, height))
+    if max(scaled.shape[:2]) > MAX_DIRECT_SIDE:
+        scaled = cv2.resize(scaled, (2 * INPUT_SIDE, 2 * INPUT_SIDE))
     return np.asarray(cv2.resize(scaled, (INPUT_SIDE, INPUT_SIDE)), np.uint8)
 
 

@@ -24,6 +24,7 @@ def random_scene(sources: Sources, random: Generator) -> Pixels:
     if random.random() < 0.35:
         _paste_object(scene, sources, random)
     for chance, flaw in (
+        (0.3, _sharpened),
         (0.2, _out_of_focus),
         (0.12, _uneven_light),
         (0.08, _glints),
@@ -38,7 +39,9 @@ def random_scene(sources: Sources, random: Generator) -> Pixels:
 
 
 def transmitted(pixels: Pixels, random: Generator) -> Pixels:
-    """Damage is often compressed along with the picture."""
+    """Damage is often scaled and compressed along with the picture."""
+    if random.random() < 0.3:
+        pixels = np.asarray(cv2.GaussianBlur(pixels, (3, 3), random.uniform(0.5, 1)), np.uint8)
     if random.random() < 0.6:
         return pixels
     options = cv2.IMWRITE_JPEG_QUALITY, int(random.integers(35, 96))
@@ -55,7 +58,9 @@ def _view(sources: Sources, size: tuple[int, int], random: Generator) -> Array:
         border = cv2.BORDER_CONSTANT if random.random() < 0.15 else cv2.BORDER_REFLECT
         picture = np.asarray(cv2.warpAffine(picture, turn, whole.tolist(), borderMode=border))
     x, y = (random.random(2) * (whole - seen)).astype(int)
-    return _recoloured(cv2.resize(_part(picture, (x, y, *seen.astype(int))), size), random)
+    method = cv2.INTER_NEAREST if random.random() < 0.3 else cv2.INTER_LINEAR
+    part = _part(picture, (x, y, *seen.astype(int)))
+    return _recoloured(cv2.resize(part, size, interpolation=method), random)
 
 
 def _paste_object(scene: Array, sources: Sources, random: Generator) -> None:
@@ -71,8 +76,13 @@ def _paste_object(scene: Array, sources: Sources, random: Generator) -> None:
     _, _, width, height = box = cv2.boundingRect(inside)
     if width and height:
         other = _view(sources, (width, height), random)
-        if random.random() < 0.3:
-            other = cv2.addWeighted(other, random.uniform(0, 0.4), other, 0, random.uniform(0, 170))
+        if random.random() < 0.5:
+            # A plain one in nearly its background's colour is the easiest to take for an offset.
+            colour = np.array(cv2.mean(_part(scene, box))[:3]) + random.normal(0, 12, 3)
+            colour += random.uniform(30, 130) * random.choice([1, 1, -1])
+            contrast = random.uniform(0.05, 0.7)
+            shift = colour - contrast * np.array(cv2.mean(other)[:3])
+            other = cv2.transform(other, np.c_[contrast * np.eye(3), shift])
         cv2.copyTo(other, _part(inside, box), _part(scene, box))
 
 
@@ -114,6 +124,12 @@ def _blend_softly(scene: Array, other: Array, random: Generator) -> Array:
     return cv2.blendLinear(other, scene, weight, 1 - weight)
 
 
+def _sharpened(scene: Array, random: Generator) -> Array:
+    """Resampling softens a scene, and a crisp edge must not be a sign of damage."""
+    amount = random.uniform(0.5, 2)
+    return cv2.addWeighted(scene, 1 + amount, cv2.GaussianBlur(scene, (3, 3), 0), -amount, 0)
+
+
 def _out_of_focus(scene: Array, random: Generator) -> Array:
     reach = int(random.integers(3, 22))
     if random.random() < 0.5:
@@ -140,7 +156,7 @@ def _glints(scene: Array, random: Generator) -> Array:
 
 
 def _grain(scene: Array, random: Generator) -> Array:
-    reach = int(random.integers(2, 12))
+    reach = int(2 * 20 ** random.random())
     noise = random.integers(-reach, reach + 1, scene.shape[:2], np.int8)
     return cv2.add(scene, cv2.merge([noise] * 3), dtype=cv2.CV_8U)
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import logging
+import re
 from bisect import bisect
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Final
+from unicodedata import normalize
 
 from stream.arrays import Pixels
 from stream.errors import InputError
@@ -65,7 +67,9 @@ def _listed_groups(folder: Path, files: Sequence[Path]) -> dict[Path, bytes]:
         return {}
     groups: dict[str, str] = {}
     for row in read_table(tables[0], ("image", "group")):
-        name, group = row["image"].replace("\\", "/").casefold(), row["group"].casefold()
+        name = row["image"].replace("\\", "/").casefold()
+        # Patient 12 is 12.0 once pandas has seen an empty cell in the column.
+        group = re.sub(r"^(\d+)[.,]0+$", r"\1", normalize("NFKC", row["group"]).casefold())
         if not group or groups.setdefault(name, group) != group:
             raise row.error(f"{row['image']} must have one group")
     listed = {}

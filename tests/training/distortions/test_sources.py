@@ -38,6 +38,15 @@ def test_a_patient_stays_in_one_split(tmp_path, row):
     assert len({(index % 4, splits[f"photo{index}.png"]) for index in range(24)}) == 4
 
 
+def test_a_group_number_may_be_saved_as_a_decimal(tmp_path):
+    splits = []
+    for ending in ("", ".0"):
+        rows = [f"photo{index}.png,{index}{ending}" for index in range(12)]
+        (write_photos(tmp_path, 12) / "groups.csv").write_text("\n".join(["image,group", *rows]))
+        splits.append(split_of(tmp_path))
+    assert splits[0] == splits[1]
+
+
 def test_a_dicom_patient_stays_in_one_split(tmp_path):
     for index in range(20):
         write_dicom(tmp_path / f"{index}.dcm", textured(index)[..., 0], patient=f"P{index % 4}")
