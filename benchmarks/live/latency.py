@@ -1,11 +1,14 @@
 """One 640x480 RTSP feed at 30 frames a second: how late is each result, beside Ultralytics?"""
 
 import argparse
+import statistics
 import time
+import timeit
 
 import numpy as np
 
 from benchmarks.live.rig import Cameras, Result, cameras, causal_results, number_in, verdict
+from stream.hands.detector import HandDetector
 from stream.live.assembly import live_session
 from stream.live.settings import Outputs
 from ui.cli.live import favour_latency
@@ -17,6 +20,15 @@ WARM_UP_S = 4
 def spread(values: list[float]) -> tuple[float, float]:
     median, p99 = np.percentile(values, [50, 99])
     return round(float(median), 1), round(float(p99), 1)
+
+
+def network_ms() -> float:
+    """The floor: the model alone, called in a loop."""
+    detector = HandDetector(goal="latency")
+    blank = np.zeros((1, *detector.input_wh[::-1], 3), np.uint8)
+    return 1000 * statistics.median(
+        timeit.repeat(lambda: detector.runtime.run(blank), number=1, repeat=100)
+    )
 
 
 def run_ours(rig: Cameras, seconds: float, health: bool, files: bool) -> tuple[list[Result], float]:
@@ -46,7 +58,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=12)
     parser.add_argument("--no-peers", action="store_true")
     arguments = parser.parse_args()
-    print("ms as (median, p99)")
+    print(f"the network alone: {network_ms():.1f} ms; below, ms as (median, p99)")
     with cameras() as rig:
         lags = {}
         for name in "--jsonl", "--jsonl --health", "--jsonl --out":

@@ -1,5 +1,6 @@
 """Live feeds through one detector, for as many readers as want the results."""
 
+import atexit
 import itertools
 import secrets
 import threading
@@ -78,6 +79,7 @@ class LiveSession:
     def start(self) -> None:
         with self._lock:
             if self._thread.ident is None:
+                atexit.register(self.stop)
                 self._thread.start()
 
     def stop(self) -> None:
@@ -138,6 +140,7 @@ class LiveSession:
         except BaseException as error:
             self._error = error
         finally:
+            atexit.unregister(self.stop)
             self._ended.set()
 
     def _follow(self) -> None:

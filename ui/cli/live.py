@@ -2,13 +2,14 @@
 
 import gc
 import math
+import os
 import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -22,6 +23,7 @@ from stream.live.settings import (
     check_delay,
     check_positive,
 )
+from stream.live.sources import blocked_readers
 from stream.settings import Smoothing, parse_delay, parse_time
 from ui.cli import options
 from ui.cli.terminal import say
@@ -134,7 +136,16 @@ def live(
         say(f"{feed.name}: {feed.frames} frames, {feed.dropped} dropped, {feed.outages} outages")
     if failures := session.failures:
         say("\n".join(f"error: {failure}" for failure in failures))
-        raise typer.Exit(1)
+    leave(1 if failures else 0)
+
+
+def leave(status: int) -> NoReturn:
+    """Exits after a session has ended, without waiting for cameras that do not answer."""
+    if blocked_readers.any_left():
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
+    raise typer.Exit(status)
 
 
 def _attend(session: "LiveSession", outputs: Outputs, until: float, signals: list[int]) -> None:

@@ -3,12 +3,13 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from stream.errors import OutputError, first_line
 from stream.live.messages import Event, Update
 from stream.live.settings import STANDARD_OUTPUT, STANDARD_OUTPUT_NAME
-from stream.live.sinks.disk import has_room
+from stream.live.sinks.disk import cut_after_last, has_room
 from stream.live.sinks.sink import Sink
 from stream.live.subscription import Subscription
 
@@ -52,6 +53,13 @@ class JsonLines(Sink):
                     raise
                 self.problem = "its reader has gone"
                 self.subscription.close()
+
+    def reset(self) -> None:
+        """Takes back the half line that a full disk has left."""
+        if self._mid_line and self._path != STANDARD_OUTPUT and self._path.is_file():
+            with suppress(OSError):
+                cut_after_last(self._path, rb"\n")
+                self._mid_line = False
 
     def can_resume(self) -> bool:
         return not self._path.is_file() or has_room(self._path)

@@ -1,7 +1,5 @@
 """One feed's result files, as `analyze` writes them, kept up to date on disk."""
 
-import os
-import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -11,7 +9,7 @@ from typing import Any, Final
 from stream.analysis import describe_run
 from stream.live.messages import Event, Update, utc_in_name, utc_text
 from stream.live.session import LiveSession
-from stream.live.sinks.disk import has_room
+from stream.live.sinks.disk import cut_after_last, has_room
 from stream.live.sinks.feed_problems import FeedProblems
 from stream.live.sinks.sink import Sink, log
 from stream.live.sources.source import LiveSource
@@ -23,7 +21,6 @@ from stream.settings import Analysis
 
 CHECKPOINT_EVERY_S: Final = 0.9
 LONGEST_FOLDER_S: Final = 24 * 3600
-TAIL_BYTES: Final = 4096
 CLOCK_STEP_S: Final = 1.0
 """When the machine's clock is set by more than this, a new folder begins."""
 
@@ -133,7 +130,5 @@ class _Folder:
             with suppress(OSError):
                 file.close()
         # A full disk may have cut the table within a frame's two rows.
-        with suppress(OSError), (self._writer.folder / files.HANDS).open("r+b") as table:
-            start = table.seek(max(0, table.seek(0, os.SEEK_END) - TAIL_BYTES))
-            if rows := list(re.finditer(rb",right,.*\n", table.read())):
-                table.truncate(start + rows[-1].end())
+        with suppress(OSError):
+            cut_after_last(self._writer.folder / files.HANDS, rb",(right,.*|utc)\n")

@@ -11,6 +11,7 @@ from av.container import InputContainer
 
 from stream.errors import InputError
 from stream.live.settings import FeedSettings
+from stream.live.sources.blocked_readers import reading
 from stream.live.sources.camera_clock import CameraClock
 from stream.live.sources.opening import LOGIN_ERRORS, check_readable, explain, open_camera
 from stream.live.sources.source import LiveSource
@@ -48,7 +49,7 @@ class Camera(LiveSource):
             began = self._heard_at = time.monotonic()
             reason, longest_s, self._clock = "the stream was closed", LONGEST_RETRY_S, None
             try:
-                with open_camera(self.settings) as container:
+                with reading(), open_camera(self.settings) as container:
                     yield from self._read(container, stop)
             except Exception as error:  # Also PyAV's odd ones, whose text may hold the password.
                 silent_s = time.monotonic() - self._heard_at

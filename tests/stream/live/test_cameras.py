@@ -1,9 +1,12 @@
 """Against real servers."""
 
 import socket
+import subprocess
+import sys
 import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
 from ctypes.util import find_library
 from fractions import Fraction
 from itertools import pairwise
@@ -147,6 +150,17 @@ def test_login_tls_and_other_protocols(tmp_path, clip):
         live_session(["srt://127.0.0.1:9000?pasphrase=x"])
 
 
+def test_an_srt_listener_waits_for_its_caller():
+    require(any(map(find_library, srt.LIBRARY_NAMES)), "libsrt")
+    url = f"srt://127.0.0.1:{free_port()}"
+    with ThreadPoolExecutor() as pool:
+        listening = pool.submit(srt.SrtSocket, parse_origin(f"{url}?mode=listener"), 10)
+        with closing(srt.SrtSocket(parse_origin(url), 10)) as caller:
+            srt.load_library().srt_send(caller._socket, b"packet", 6)
+            with closing(listening.result()) as listener:
+                assert (listener.read(4), listener.read(100)) == (b"pack", b"et")
+
+
 def test_a_camera_that_speaks_only_udp(tmp_path, clip):
     rtp = free_port() // 2 * 2
     only_udp = {"rtpAddress": f"127.0.0.1:{rtp}", "rtcpAddress": f"127.0.0.1:{rtp + 1}"}
@@ -178,6 +192,18 @@ def test_a_camera_that_accepts_and_stays_mute_is_tried_again():
     ):
         await_reason(session, "no answer")
         wait_for(lambda: len(calls) > 1)
+
+
+def test_python_exits_cleanly_while_readers_wait_for_a_camera():
+    script = """
+import sys, time, toolsight
+toolsight.live_session(toolsight.list_feeds([sys.argv[1]] * 8, timeout_s=0.1)).start()
+time.sleep(0.3)
+"""
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        url = f"rtsp://127.0.0.1:{mute.getsockname()[1]}/"
+        result = subprocess.run([sys.executable, "-c", script, url], capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
 
 
 def test_mjpeg_over_http_is_timed_by_arrival_and_reconnects_after_a_clean_close():

@@ -5,10 +5,13 @@ import os
 import threading
 import time
 from contextlib import contextmanager
+from weakref import WeakValueDictionary
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from stream.distortions import health
+from stream.distortions.kinds import Distortion
 from stream.errors import OutputError
 from stream.live.assembly import add_sinks
 from stream.live.settings import Outputs
@@ -68,6 +71,26 @@ def test_results_carry_utc_and_show_an_outage_as_a_gap(tmp_path):
     assert [len(decoded(path)) for path in recordings] == [10, 5, 5]
     assert recordings[2].name == f"room-20270115T080006.500Z-{session.run_id}.mp4"
     assert not session.failures
+
+
+def test_a_lasting_distortion_becomes_an_event_and_a_mark(tmp_path, monkeypatch):
+    class Smudge:
+        def __init__(self, *_):
+            pass
+
+        def detect(self, pixels):
+            return [Distortion("blur", 0.9, (1.0, 2.0, 30.0, 40.0))]
+
+    monkeypatch.setattr(health, "DistortionDetector", Smudge)
+    monkeypatch.setattr(health, "_detectors", WeakValueDictionary())
+    session = scripted_session(source := ScriptedSource(), health=True)
+    add_sinks(session, Outputs(out=tmp_path, video=False))
+    with session:
+        wait_for(lambda: source.send(1) or "Picture fault: Blur" in session.status()[0].alerts)
+        source.fail()
+        assert session.status()[0].alerts == ()
+    blur, outage = Results(result_folders(tmp_path)[0]).summary["events"]
+    assert (blur["kind"], blur["start"], blur["end"]) == ("blur", 0, outage["start"])
 
 
 def test_a_restart_or_a_set_clock_opens_new_files(tmp_path):

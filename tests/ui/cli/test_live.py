@@ -1,6 +1,7 @@
 """The real command, in a process of its own."""
 
 import json
+import re
 import resource
 import signal
 import socket
@@ -20,6 +21,7 @@ from tests.stream.live.servers import (
     MediaMtx,
     Mosquitto,
     fetch,
+    listens,
     publisher,
     statuses,
     subscriber,
@@ -110,13 +112,17 @@ def test_a_disk_that_takes_no_more_gives_one_error_and_detection_goes_on(tmp_pat
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
-    files = "--out", tmp_path, "--events", tmp_path / "events.jsonl"
-    with live(clip, *files, "--jsonl", "-", "--delay", 0.2, preexec_fn=limit_files) as process:
-        read_until(process, 2.5)
+    files = "--out", tmp_path, "--jsonl", tmp_path / "states.jsonl"
+    with live(clip, *files, "--metrics", port := free_port(), preexec_fn=limit_files) as process:
+        wait_for(lambda: listens(port) and fetch(port, "/healthz")[1].count("too large") >= 3)
+        wait_for(
+            lambda: re.search(r"frames_total.* ([4-9]\d|\d{3})\.0", fetch(port, "/metrics")[1])
+        )
         process.terminate()
         said = process.communicate(timeout=30)[1]
     assert said.count("File too large") == 1
     assert "Traceback" not in said
+    assert [json.loads(line) for line in (tmp_path / "states.jsonl").read_text().splitlines()]
     assert "dropped" in said.splitlines()[-1]
     assert process.returncode == 1
 
