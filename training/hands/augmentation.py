@@ -12,7 +12,6 @@ import numpy as np
 
 from stream.arrays import Array, Pixels
 from stream.boxes import area
-from stream.settings import Region
 from training.hands.dataset import Label
 from training.hands.recipe import Flip
 
@@ -38,34 +37,29 @@ class Augmenter:
     """Scales the share of pictures that are rotated, spliced, blended or shown close up."""
     close_up_share: float = 0.12
     blend_share: float = 0.0
-    stack_share: float = 0.0
-    """Of pictures that show the hands of two stills, one pair above the other."""
 
     def render(self, draw: Callable[[], Sample], canvas: Pixels, random: Random) -> list[Label]:
         """Paints the canvas from the samples that `draw` gives, and returns its labels."""
-        width, height = self.size_wh
+        width = canvas.shape[1]
         chance = random.random() / self.strength
-        if random.random() < self.stack_share:
-            seam = round(height * random.uniform(0.4, 0.6))
-            labels = self._place(draw(), canvas, (0, 0, width, seam), random)
-            labels += self._place(draw(), canvas, (0, seam, width, height), random)
-        elif chance < 0.5:
+        if chance < 0.5:
             seam = round(width * random.uniform(0.35, 0.65))
-            labels = self._place(draw(), canvas, (0, 0, seam, height), random)
-            labels += self._place(draw(), canvas, (seam, 0, width, height), random)
+            labels = self._place(draw(), canvas, (0, seam), random)
+            labels += self._place(draw(), canvas, (seam, width), random)
         else:
-            labels = self._place(draw(), canvas, (0, 0, width, height), random)
+            labels = self._place(draw(), canvas, (0, width), random)
             if chance < 0.5 + self.blend_share:
                 other, share = np.empty_like(canvas), random.uniform(0.4, 0.6)
-                labels += self._place(draw(), other, (0, 0, width, height), random)
+                labels += self._place(draw(), other, (0, width), random)
                 cv2.addWeighted(canvas, share, other, 1 - share, 0, dst=canvas)
         _recolour(canvas, random)
         _degrade(canvas, random)
         return labels
 
-    def _place(self, sample: Sample, canvas: Pixels, window: Region, random: Random) -> list[Label]:
+    def _place(
+        self, sample: Sample, canvas: Pixels, columns: tuple[int, int], random: Random
+    ) -> list[Label]:
         picture, labels = sample
-        left, top, right, bottom = window
         (height, width), (rows, cols) = canvas.shape[:2], picture.shape[:2]
         zoom = self.zoom * math.exp(random.uniform(math.log(0.65), math.log(1.6)))
         focus = 0.5, 0.5
@@ -74,7 +68,7 @@ class Augmenter:
             x1, y1, x2, y2 = random.choice(labels).box if labels else (0.2, 0.2, 0.8, 0.8)
             focus = random.uniform(x1, x2), random.uniform(y1, y2)
         elif labels:  # Zooming in on the middle would often lose hands that work near an edge.
-            pull = min(0.5, max(0.0, 1 - (bottom - top) / height / zoom)) / len(labels)
+            pull = min(0.5, max(0.0, 1 - 1 / zoom)) / len(labels)
             focus = (
                 0.5 + pull * sum(label.box[0] + label.box[2] - 1 for label in labels),
                 0.5 + pull * sum(label.box[1] + label.box[3] - 1 for label in labels),
@@ -87,13 +81,13 @@ class Augmenter:
         a, b = scale_x * math.cos(angle), -scale_y * math.sin(angle)
         c, d = scale_x * math.sin(angle), scale_y * math.cos(angle)
         shift_x = width * random.uniform(0.35, 0.65) - a * focus[0] * cols - b * focus[1] * rows
-        shift_y = top + (bottom - top) * random.uniform(0.35, 0.65)
-        shift_y -= c * focus[0] * cols + d * focus[1] * rows
+        shift_y = height * random.uniform(0.35, 0.65) - c * focus[0] * cols - d * focus[1] * rows
 
+        left, right = columns
         # OpenCV counts from pixel centres; boxes count from pixel edges.
-        matrix = [[a, b, shift_x - left + (a + b - 1) / 2], [c, d, shift_y - top + (c + d - 1) / 2]]
-        canvas[top:bottom, left:right] = cv2.warpAffine(
-            picture, np.array(matrix), (right - left, bottom - top), borderValue=PAD
+        matrix = [[a, b, shift_x - left + (a + b - 1) / 2], [c, d, shift_y + (c + d - 1) / 2]]
+        canvas[:, left:right] = cv2.warpAffine(
+            picture, np.array(matrix), (right - left, height), borderValue=PAD
         )
 
         placed = []
@@ -107,7 +101,7 @@ class Augmenter:
                 math.hypot(c * half_w, d * half_h),
             )
             x1, x2 = max(x - reach_x, left), min(x + reach_x, right)
-            y1, y2 = max(y - reach_y, top), min(y + reach_y, bottom)
+            y1, y2 = max(y - reach_y, 0), min(y + reach_y, height)
             if x2 > x1 and area((x1, y1, x2, y2)) > MIN_VISIBLE_SHARE * 4 * reach_x * reach_y:
                 if flipped and self.flip == "swap":
                     class_id = self.mirrored[class_id]

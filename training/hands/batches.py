@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
@@ -48,7 +49,9 @@ class BatchMaker:
         def paint(index: int) -> None:
             random = Random(f"{self.seed} {step} {index}")
             (gallery,) = random.choices(self.galleries, shares)
-            placed = augmenter.render(lambda: gallery.draw(random), pictures[index], random)
+            # Late in a run, rare classes near their true share again, lest they be overcalled.
+            draw = partial(gallery.draw, random, augmenter.strength)
+            placed = augmenter.render(draw, pictures[index], random)
             for slot, label in enumerate(placed):
                 labels[index, slot] = label.class_id, *label.box
             labelled[index] = gallery.labelled

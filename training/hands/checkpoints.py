@@ -24,6 +24,7 @@ from training.hands.recipe import DEFAULT_SIZE_WH
 FORMAT_VERSION: Final = 1
 STARTING: Final = Path(__file__).parent / "starting"
 BUNDLED_WEIGHTS: Final = STARTING / "yolov5n-slim.safetensors"
+WEIGHTS_NAME: Final = "weights.safetensors"
 SIZES: Final = ("slim", "n", "s", "m", "l", "x")
 ACTIVATIONS: Final = {"torch.nn.ReLU()": nn.ReLU, "torch.nn.SiLU()": nn.SiLU}
 LAYERS: Final = frozenset({"Conv", "C3", "SPPF", "Concat", "nn.Upsample", "Detect"})
@@ -39,6 +40,8 @@ def build_network(
 ) -> Any:
     """An untrained `DetectionModel` of one of `SIZES`, with `.names` and `.input_wh`."""
     if isinstance(layout, dict):
+        if unknown := {layer[2] for layer in layout["backbone"] + layout["head"]} - LAYERS:
+            raise ModelError(f"the checkpoint has layers that YOLOv5 has not: {sorted(unknown)}")
         config = copy.deepcopy(layout)
     elif layout == "slim":
         config = yaml.safe_load((STARTING / "yolov5n-slim.yaml").read_text())
@@ -91,9 +94,13 @@ def save_network(network: Any, path: Path) -> None:
         )
 
 
+def weights_file(path: Path) -> Path:
+    return path / WEIGHTS_NAME if path.is_dir() else path
+
+
 def load_network(path: Path | None = None) -> Any:
-    """Our `.safetensors`, an Ultralytics `.pt`, or None for the bundled weights; FP32, in eval."""
-    path = path or BUNDLED_WEIGHTS
+    """A run, its `.safetensors`, an Ultralytics `.pt`, or None for the bundled weights."""
+    path = weights_file(path) if path else BUNDLED_WEIGHTS
     if not path.is_file():
         raise ModelError(f"{path}: no such checkpoint")
     try:
@@ -112,10 +119,8 @@ def _load_own(path: Path) -> Any:
         description = json.loads((file.metadata() or {})[METADATA_KEY])
     if description["format_version"] > FORMAT_VERSION:
         raise ModelError(f"{path} was saved by a newer toolsight: upgrade to use it")
-    layout = description["layout"]
-    if unknown := {layer[2] for layer in layout["backbone"] + layout["head"]} - LAYERS:
-        raise ModelError(f"{path} uses layers that YOLOv5 does not have: {sorted(unknown)}")
-    network = build_network(layout, description["names"], tuple(description["input_wh"]))
+    names, input_wh = description["names"], tuple(description["input_wh"])
+    network = build_network(description["layout"], names, input_wh)
     network.load_state_dict(safetensors.torch.load_file(path))
     return network
 

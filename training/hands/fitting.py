@@ -29,7 +29,7 @@ from training.hands.validation import Validation
 from training.loop import Figures, Schedule, train
 
 EASE_FROM: Final = 0.8
-SMALL_SIDE, SMALL_ZOOM, STACK_SHARE = 2 / 3, 1.3, 0.6
+SMALL_SIDE, SMALL_ZOOM = 2 / 3, 1.15
 """A tighter view of the hands, on 44% of the pixels, teaches more per second than the whole."""
 CLIP_NORM: Final = 10.0
 MAX_VALID_STILLS: Final = 500
@@ -123,10 +123,7 @@ def augmenters(
     late = replace(early, strength=EASED)
     if recipe.starts_small:
         width, height = (max(2, round(side * SMALL_SIDE / STRIDE)) * STRIDE for side in size_wh)
-        early = replace(early, size_wh=(width, height), zoom=SMALL_ZOOM, stack_share=STACK_SHARE)
-        early = replace(
-            early, close_up_share=early.close_up_share / 3
-        )  # The view is close already.
+        early = replace(early, size_wh=(width, height), zoom=SMALL_ZOOM)
     return early, late
 
 

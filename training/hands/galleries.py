@@ -75,20 +75,18 @@ class Gallery:
         self.most_labels = max(len(labels) for _, labels in entries)
         self._summed_weights = list(accumulate(weights)) if weights else None
 
-    def draw(self, random: Random) -> Sample:
-        ((picture, labels),) = random.choices(self.entries, cum_weights=self._summed_weights)
+    def draw(self, random: Random, weighted_share: float = 1.0) -> Sample:
+        weights = self._summed_weights if random.random() < weighted_share else None
+        ((picture, labels),) = random.choices(self.entries, cum_weights=weights)
         return self._store.read(picture) if isinstance(picture, Path) else picture, labels
 
 
-def rarity(entries: Sequence[Entry], tool_of_class: Sequence[str]) -> list[float]:
-    """Weights by which a still with a rare tool is drawn more often."""
-    tools = [[tool_of_class[label.class_id] for label in labels] for _, labels in entries]
-    counts = Counter(tool for held in tools for tool in held)
+def rarity(entries: Sequence[Entry]) -> list[float]:
+    """Weights by which a still with a rare class is drawn more often."""
+    counts = Counter(label.class_id for _, labels in entries for label in labels)
     most = max(counts.values(), default=1)
-    return [
-        min(MAX_RARITY, (most / min((counts[tool] for tool in held), default=most)) ** 0.5)
-        for held in tools
-    ]
+    least = (min((counts[n] for n, _ in labels), default=most) for _, labels in entries)
+    return [min(MAX_RARITY, (most / count) ** 0.5) for count in least]
 
 
 def media_files(sources: Sequence[Path]) -> list[Path]:

@@ -52,8 +52,25 @@ class Outputs(NamedTuple):
         boxes: Tensor = dist2bbox(distances, self.points, xywh=False) * self.strides
         return boxes
 
+    def averaged_with(self, mirrored: "Outputs", twins: Tensor) -> "Outputs":
+        """`mirrored` answers the same pictures flipped; `twins` are the other hand's classes."""
+
+        def flipped_back(values: Tensor) -> Tensor:
+            grids = [level.shape[2:] for level in self.levels.values()]
+            parts = zip(self._by_level(values), grids, strict=True)
+            flipped = [torch.unflatten(part, 1, grid).flip(2) for part, grid in parts]
+            return torch.cat([part.flatten(1, 2) for part in flipped], 1)
+
+        left, top, right, bottom = flipped_back(mirrored.bins).unbind(2)
+        bins = torch.stack([right, top, left, bottom], 2)
+        logits = flipped_back(mirrored.logits).index_select(2, twins)
+        return self._replace(bins=(self.bins + bins) / 2, logits=(self.logits + logits) / 2)
+
+    def _by_level(self, values: Tensor) -> Sequence[Tensor]:
+        return torch.split(values, [level[0, 0].numel() for level in self.levels.values()], 1)
+
     def at_strides(self, values: Tensor, strides: Sequence[int]) -> Tensor:
-        parts = values.split([level[0, 0].numel() for level in self.levels.values()], 1)  # type: ignore[no-untyped-call]
+        parts = self._by_level(values)
         return torch.cat([p for s, p in zip(self.levels, parts, strict=True) if s in strides], 1)
 
 

@@ -53,13 +53,10 @@ class Material:
 
     def galleries(self, store: PictureStore) -> list[Gallery]:
         mix = self._recipe.mix or [len(stills) for stills in self.training]
-        tools = [tool for _, tool in self.classes.pairs]
         galleries = []
         for stills, share in zip(self.training, mix, strict=True):
             entries = [(still.picture, still.labels) for still in stills]
-            galleries.append(
-                Gallery(entries, store, share / sum(mix), True, rarity(entries, tools))
-            )
+            galleries.append(Gallery(entries, store, share / sum(mix), True, rarity(entries)))
         for files, share, labelled in (
             (self.unlabelled, UNLABELLED_SHARE, False),
             (self.negatives, NEGATIVE_SHARE, True),

@@ -1,26 +1,24 @@
 """The student that a run starts with, and its teacher."""
 
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 import torch
 from torch import nn
 
 from stream.errors import ModelError, SettingsError
-from training.hands.checkpoints import build_network, load_network, save_network
+from training.hands.checkpoints import build_network, load_network, save_network, weights_file
 from training.hands.class_list import ClassList
 from training.hands.inheritance import inherit
 from training.hands.objective import Teacher
 from training.hands.recipe import BUNDLED, DEFAULT_SIZE_WH, NOTHING, Recipe
-
-WEIGHTS_NAME: Final = "weights.safetensors"
 
 
 def load_trained(source: str) -> Any:
     """`bundled`, a run's folder or a checkpoint; a YOLO network or a DINOv2 teacher."""
     if source == BUNDLED:
         return load_network()
-    file = Path(source) / WEIGHTS_NAME if Path(source).is_dir() else Path(source)
+    file = weights_file(Path(source))
     try:
         return load_network(file)
     except ModelError:
@@ -78,7 +76,7 @@ def load_teacher(source: str, classes: ClassList, device: torch.device) -> Teach
             f"the teacher {source} does not know {unknown[0]}: train a teacher on these tools first"
         )
     network = network.requires_grad_(False).to(device, memory_format=torch.channels_last)
-    return Teacher(network, torch.tensor(numbers, device=device))
+    return Teacher(network, *torch.tensor([numbers, classes.mirrored], device=device))
 
 
 def _expect_small_boxes(head: Any) -> None:

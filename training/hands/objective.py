@@ -21,9 +21,15 @@ class Teacher(NamedTuple):
     network: nn.Module
     class_ids: Tensor
     """For each class of the student, the teacher's number for it."""
+    twins: Tensor
+    """For each class of the student, the same tool in the other hand."""
 
     @torch.no_grad()
     def outputs(self, pictures: Tensor) -> Outputs:
+        """The mean of two looks, one in a mirror, which is better than the teacher's own answer."""
+        return self._look(pictures).averaged_with(self._look(pictures.flip(2)), self.twins)
+
+    def _look(self, pictures: Tensor) -> Outputs:
         outputs = run_network(self.network, pictures)
         return outputs._replace(logits=outputs.logits.index_select(2, self.class_ids))
 

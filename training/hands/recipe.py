@@ -16,6 +16,8 @@ BUNDLED: Final = "bundled"
 NOTHING: Final = "nothing"
 EPOCHS_FROM_NOTHING: Final = 175
 EPOCHS_FROM_WEIGHTS: Final = 100
+MIN_DEFAULT_PICTURES: Final = 16_000
+"""An epoch of a small data set is a step or two, and a new tool takes hundreds."""
 RATES: Final[dict[OptimizerName, float]] = {"muon": 4e-3, "sgd": 1e-2, "adam": 1e-3, "adamw": 1e-3}
 FINE_TUNING_RATE_FACTOR: Final = 0.25
 DEFAULT_SIZE_WH: Final = (384, 288)
@@ -103,7 +105,8 @@ class Recipe:
         if self.minutes and not self.epochs:
             return None
         usual = EPOCHS_FROM_NOTHING if self.origin == NOTHING else EPOCHS_FROM_WEIGHTS
-        return math.ceil((self.epochs or usual) * still_count / self.batch)
+        pictures = (self.epochs or usual) * still_count
+        return math.ceil(max(pictures, 0 if self.epochs else MIN_DEFAULT_PICTURES) / self.batch)
 
 
 def parse_size(text: str) -> tuple[int, int]:

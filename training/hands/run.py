@@ -49,13 +49,13 @@ def train_hands(
     out, material = Path(out), Material(recipe)
     material.warn()
     network, history = train_network(recipe, material, out, device, resume, threads, progress)
-    from training.hands.networks import WEIGHTS_NAME, is_yolo, load_trained
+    from training.hands.networks import is_yolo, load_trained
 
     if not is_yolo(network):
         return TrainedModel(out, history, {})
     log.info("exporting")
     # From the saved weights, so that `toolsight export` would give the same model.
-    return TrainedModel(out, history, _export(load_trained(str(out / WEIGHTS_NAME)), material, out))
+    return TrainedModel(out, history, _export(load_trained(str(out)), material, out))
 
 
 def train_network(
@@ -78,8 +78,9 @@ def train_network(
         raise OutputError(f"{out} is not empty: choose a new folder, or pass --resume to go on")
 
     # Importing torch takes seconds, which a wrong call should not wait for.
+    from training.hands.checkpoints import WEIGHTS_NAME
     from training.hands.fitting import fit
-    from training.hands.networks import WEIGHTS_NAME, save_trained
+    from training.hands.networks import save_trained
     from training.loop import CHECKPOINT_NAME, training_device
 
     where = training_device(device)

@@ -49,7 +49,7 @@ class StudyPlan:
 FLIPS: Final[tuple[Flip, ...]] = ("swap", "none", "naive")
 PRESETS: Final[dict[Preset, StudyPlan]] = {
     "reduced": StudyPlan(
-        ("s", "l"), ("sgd", "adam", "adamw", "muon"), FLIPS, False, 50, (384, 288), 32
+        ("s", "l"), ("muon", "sgd", "adam", "adamw"), FLIPS, False, 40, (384, 288), 32
     ),
     "published": StudyPlan(
         ("s", "l"), ("sgd", "adam", "adamw"), FLIPS, True, 100, (640, 480), 16, True

@@ -72,9 +72,9 @@ def test_a_batch_depends_on_seed_and_step_but_not_on_threads(make_data_set):
     assert not torch.equal(first.pictures, make(1, 5, 1).pictures)
 
 
-def test_a_rare_tool_is_drawn_more_often():
+def test_a_rare_class_is_drawn_more_often():
     usual, rare = ((None, [Label(class_id, (0, 0, 1, 1))]) for class_id in (0, 1))
-    assert rarity([usual] * 4 + [rare, (None, [])], ["empty", "clamp"]) == [1, 1, 1, 1, 2, 1]
+    assert rarity([usual] * 4 + [rare, (None, [])]) == [1, 1, 1, 1, 2, 1]
 
 
 def test_a_long_video_is_sampled_from_end_to_end(shared_data):

@@ -8,6 +8,7 @@ from ultralytics.utils.ops import xyxy2xywh
 from training.hands import losses
 from training.hands.checkpoints import build_network
 from training.hands.losses import Outputs, Truth, detection_loss, distillation_loss, teacher_agrees
+from training.hands.objective import Teacher
 
 BOXES = torch.tensor([[[8.0, 8, 70, 60], [50, 20, 120, 90]], [[30, 40, 36, 46], [0, 0, 0, 0]]])
 TRUTH = Truth(torch.tensor([[0, 1], [1, -1]]), BOXES)
@@ -71,3 +72,16 @@ def test_distillation_pulls_towards_the_teacher_on_taught_pictures_alone():
     taught, untaught = pull(stock._replace(logits=stock.logits + 4))
     assert taught > 0.1
     assert untaught == 0
+
+
+def test_a_teacher_s_answer_to_a_mirrored_picture_is_its_answer_mirrored():
+    network = untrained("slim").eval()
+    for branch in (*network.model[-1].cv2, *network.model[-1].cv3):
+        torch.nn.init.normal_(branch[-1].bias)
+    teacher = Teacher(network, torch.tensor([0, 1]), torch.tensor([1, 0]))
+    pictures = (PICTURES * 255).byte().permute(0, 2, 3, 1)
+    plain, mirrored = teacher.outputs(pictures), teacher.outputs(pictures.flip(2))
+    first, twin = 0, 128 // 16 - 1  # The top corners at stride 16.
+    torch.testing.assert_close(plain.logits[:, first], mirrored.logits[:, twin].flip(1))
+    x1, y1, x2, y2 = mirrored.boxes()[0, twin].tolist()
+    assert plain.boxes()[0, first].tolist() == pytest.approx([128 - x2, y1, 128 - x1, y2], abs=0.01)

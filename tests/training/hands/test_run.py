@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 
 from stream.errors import InputError, OutputError, SettingsError
 from stream.hands.detector import HandDetector
-from training.hands import fitting
+from training.hands import fitting, objective
 from training.hands.class_list import ClassList
 from training.hands.material import Material
 from training.hands.recipe import Recipe, parse_size
@@ -72,6 +72,15 @@ def test_a_resumed_run_ends_as_an_unbroken_one(make_data_set, tmp_path, monkeypa
         train(recipe, tmp_path / "broken", resume=True)
 
 
+def test_bfloat16_gives_nearly_the_loss_of_fp32(make_data_set, tmp_path, monkeypatch):
+    recipe, losses = tiny(make_data_set(tools=("empty",), stills=4), teacher="bundled"), []
+    for reduced in (False, True):
+        monkeypatch.setattr(objective, "has_bfloat16", lambda _, answer=reduced: answer)
+        losses.append(train(recipe, tmp_path / str(reduced))[1][0]["train_loss"])
+    assert losses[1] != losses[0]
+    assert losses[1] == pytest.approx(losses[0], rel=0.25)
+
+
 def test_a_damaged_picture_stops_the_run_before_its_first_step(make_data_set, tmp_path):
     data = make_data_set()
     (data / "images/train/trainvideo_3.jpg").write_text("no picture")
@@ -111,6 +120,11 @@ def test_a_tool_of_one_hand_gains_its_twin_and_a_class_without_a_hand_is_refused
 def test_wrong_settings_are_refused(changes, cause):
     with pytest.raises(SettingsError, match=cause):
         tiny("data", **changes)
+
+
+def test_a_small_data_set_gets_enough_steps_unless_told_otherwise():
+    recipes = (Recipe(("data",), **limit) for limit in ({}, {"epochs": 8}, {"minutes": 5}))
+    assert [recipe.steps(40) for recipe in recipes] == [500, 10, None]
 
 
 def test_a_width_alone_means_four_to_three():

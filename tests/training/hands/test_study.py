@@ -18,7 +18,7 @@ def test_the_published_preset_is_the_whole_grid_at_the_original_settings():
 
 def test_the_reduced_preset_changes_one_factor_at_a_time():
     baseline, *others = (name.split("-") for name in PRESETS["reduced"].recipes(Path("data")))
-    assert baseline == ["s", "sgd", "swap"]
+    assert baseline == ["s", "muon", "swap"]
     assert [len(set(name) - set(baseline)) for name in others] == [1] * 6
 
 
