@@ -127,6 +127,7 @@ def serve(
             session = live_session(feeds, smoothing, outputs, health=health, detector=models.hands)
         with Wall(models.hands, smoothing, session) as wall:
             server.serve(serving, listener, models, wall, _announce)
+    live.leave(0)
 
 
 def _stop_cleanly_on_signals() -> None:

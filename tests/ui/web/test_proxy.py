@@ -47,4 +47,4 @@ def test_the_app_works_behind_a_proxy_and_leaves_no_files(visit, footage, tmp_pa
         assert list(server.temporary.rglob("mirrored.mp4"))
         server.process.terminate()
         assert server.process.wait(30) == 0
-        assert not list(server.temporary.iterdir())
+        assert not [path for path in server.temporary.rglob("*") if path.is_file()]

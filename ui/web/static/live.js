@@ -1,9 +1,10 @@
-// The Live tab: one feed or the webcam in two views, above a wall of all feeds.
+// The Live tab: one feed or the webcam in two views, under a wall of all feeds.
 import { Connection } from "./connection.js";
 import { Stage, describe, paint, setText } from "./views.js";
 import { Webcam } from "./webcam.js";
 
 const RATE_WINDOW_MS = 2000;
+const STALLED_MS = 700;
 const PACED_BACKLOG = 2;
 
 export function mount(element) {
@@ -77,7 +78,8 @@ export function mount(element) {
     show("latency", flowing ? Math.round(latencyMs) : null);
     show("dropped", dropped);
     show("alerts", alerts.join(" · "));
-    if (!webcam && state !== "live") stage.cover(reason ? `${state}: ${reason}` : state);
+    const stalled = !(drawnAt.at(-1) > performance.now() - STALLED_MS);
+    if (!webcam && stalled && state !== "live") stage.cover(reason ? `${state}: ${reason}` : state);
   }
 
   function draw(header, picture, onStage) {
@@ -134,7 +136,7 @@ export function mount(element) {
   tiles.forEach((tile, number) =>
     tile.addEventListener("click", () => {
       putOnStage(number);
-      root.scrollIntoView({ behavior: "smooth", block: "nearest" });
+      find(".ts-pair").scrollIntoView({ behavior: "smooth", block: "nearest" });
     }),
   );
   button.addEventListener("click", () => (webcam ? putOnStage(focus) : startWebcam()));

@@ -16,8 +16,12 @@ export function mount(element) {
     timeline.querySelector("h2").remove();
     const video = body.querySelector("video");
     // Its own limit is a share of the frame's height, which here follows from the video's.
-    if (video) video.style.maxHeight = `${Math.round(0.42 * innerHeight)}px`;
-    new ResizeObserver(() => (frame.style.height = `${body.offsetHeight + 2}px`)).observe(body);
+    new ResizeObserver(() =>
+      requestAnimationFrame(() => {
+        if (video) video.style.maxHeight = `${Math.round(0.4 * innerHeight)}px`;
+        frame.style.height = `${body.offsetHeight + 2}px`;
+      }),
+    ).observe(body);
   };
   element.addEventListener("load", (event) => fit(event.target), true);
   element.querySelectorAll("iframe").forEach(fit);
