@@ -48,7 +48,7 @@ def export_model(
     network = Deployed(body, decoder, torch.float32)
     pictures = torch.from_numpy(samples)
     with torch.no_grad():
-        parts = [network(batch) for batch in pictures.split(8)]
+        parts = [network(batch) for batch in torch.split(pictures, 8)]
     expected = [np.concatenate(output) for output in zip(*parts, strict=True)]
     any_size = info.input_wh is None
     full = trace(network, pictures[:1], any_size)
@@ -62,7 +62,7 @@ def export_model(
             elif precision == "int8":
                 from export.quantization import quantize
 
-                graph = quantize(full, samples)
+                graph = quantize(full, samples, info.task)
             onnx.helper.set_model_props(graph, info.to_metadata())
             file = precision_file(Path(scratch), precision)
             onnx.save(graph, file)

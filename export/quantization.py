@@ -8,15 +8,22 @@ import onnx
 
 from export.graph import DECODER_NODES, INPUT_NAME
 from stream.arrays import Array
+from stream.models.folder import Task
 
 
-def quantize(graph: onnx.ModelProto, samples: Array) -> onnx.ModelProto:
+def quantize(graph: onnx.ModelProto, samples: Array, task: Task) -> onnx.ModelProto:
     """The decoder, and so the outputs of the last convolutions, stay in float."""
     # On import, NNCF has torch look for a CUDA compiler that it does not need, and warn.
     logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
     import nncf
+    from nncf.quantization.range_estimator import RangeEstimatorParametersSet
 
     nncf.set_log_level(logging.ERROR)
+    # 7-bit weights: without VNNI, a sum of two 8-bit products overflows.
+    settings = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
+    if task == "hands":  # Together these halve the error of its scores.
+        settings.disable_bias_correction = True
+        settings.activations_range_estimator_params = RangeEstimatorParametersSet.MINMAX
     # Results alone belong on stdout, and NNCF draws its progress there.
     with contextlib.redirect_stdout(io.StringIO()):
         quantized: onnx.ModelProto = nncf.quantize(
@@ -25,9 +32,6 @@ def quantize(graph: onnx.ModelProto, samples: Array) -> onnx.ModelProto:
             subset_size=len(samples),
             preset=nncf.QuantizationPreset.MIXED,
             ignored_scope=nncf.IgnoredScope(patterns=[DECODER_NODES], validate=False),
-            # 7-bit weights: without VNNI, a sum of two 8-bit products overflows.
-            advanced_parameters=nncf.AdvancedQuantizationParameters(
-                overflow_fix=nncf.OverflowFix.ENABLE
-            ),
+            advanced_parameters=settings,
         )
     return quantized
