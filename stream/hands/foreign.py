@@ -41,8 +41,8 @@ class ForeignModel:
         # An output of another form is refused now, not in the middle of a video.
         self.run(np.zeros((1, *self.input_wh[::-1], 3), np.uint8))
 
-    def run(self, pictures: Array) -> list[Array]:
-        scaled = pictures.transpose(0, 3, 1, 2) * np.float32(1 / 255)
+    def run(self, batch: Array) -> list[Array]:
+        scaled = batch.transpose(0, 3, 1, 2) * np.float32(1 / 255)
         output = self._runtime.run(scaled.astype(self._runtime.signature.input_type, "C"))[0]
         return [np.stack([self._choose(*self._decode(one.astype(np.float32))) for one in output])]
 

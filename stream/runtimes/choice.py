@@ -12,7 +12,7 @@ from stream.runtimes import machine
 from stream.runtimes.contract import Goal, Runtime
 from stream.settings import DEFAULT_DEVICE, Device
 
-CUDA_BATCH: Final = 8
+CUDA_BATCH: Final = 32
 MAX_MODEL_BYTES: Final = 2 << 30
 """ONNX's own limit for one file."""
 

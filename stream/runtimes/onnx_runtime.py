@@ -16,7 +16,7 @@ from stream.runtimes.contract import Signature
 Hardware = Literal["cuda", "cpu"]
 
 CUDA: Final = "CUDAExecutionProvider"
-CUDA_LANES: Final = 4
+CUDA_LANES: Final = 3
 """The GPU takes one batch at a time; the other threads scale frames meanwhile."""
 ELEMENT_TYPES: Final = {
     "tensor(uint8)": np.uint8,

@@ -33,7 +33,7 @@ def open_container(path: Path) -> InputContainer:
     if not os.access(path, os.R_OK):
         raise InputError(f"{path}: permission denied")
     try:
-        return av.open(
+        container: InputContainer = av.open(
             f"file:{path}",  # Or `case:1.mp4` would name a protocol.
             options=DECODER_OPTIONS,
             container_options={"format_whitelist": FORMATS, "protocol_whitelist": "file"},
@@ -45,6 +45,7 @@ def open_container(path: Path) -> InputContainer:
             if file.read(8)[4:] == b"ftyp":
                 cause = "this MP4 has no index; its recording or copying was cut short"
         raise InputError(f"{path}: {cause}") from error
+    return container
 
 
 def main_video(container: InputContainer, name: object) -> av.VideoStream:

@@ -5,7 +5,7 @@ import re
 import time
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, cast
 
 import av
 import cv2
@@ -63,7 +63,7 @@ class Frame:
                 return canvas
         full_range = image.color_range == FULL_RANGE or "yuvj" in image.format.name
         for chroma, plane, out in zip((0, 1, 1), image.planes, canvas.planes, strict=False):
-            samples = np.frombuffer(plane, np.uint8 if bits == 8 else np.uint16)
+            samples = np.frombuffer(cast(bytes, plane), np.uint8 if bits == 8 else np.uint16)
             samples = samples.reshape(plane.height, -1)[:, : plane.width]
             if image.interlaced_frame:
                 samples = samples[::2]  # One field, since two would comb a moving hand.

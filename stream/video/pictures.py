@@ -57,17 +57,18 @@ def to_rgb(samples: Array) -> Pixels:
 def _read_dicom(path: Path) -> Array:
     """The first frame, as a viewer shows it."""
     import pydicom
-    from pydicom import pixels
+    from pydicom.pixels import processing, utils
 
     try:
         tags = pydicom.dcmread(path, stop_before_pixels=True)
         check_picture_size(tags.Columns, tags.Rows, path)
-        samples = pixels.pixel_array(path, index=0)
+        samples = utils.pixel_array(path, index=0)
         if tags.PhotometricInterpretation == "PALETTE COLOR":
-            samples = pixels.apply_color_lut(samples, tags)
+            samples = processing.apply_color_lut(samples, tags)
         if samples.ndim == 3:
             return to_rgb(samples)
-        grey = pixels.apply_voi_lut(pixels.apply_modality_lut(samples, tags), tags).astype(float)
+        grey = processing.apply_modality_lut(samples, tags)
+        grey = processing.apply_voi_lut(grey, tags).astype(float)
     except InputError:
         raise
     except Exception as error:  # pydicom raises many kinds for a damaged or unsupported file.

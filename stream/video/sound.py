@@ -30,7 +30,7 @@ class Sound:
             self._stream = container.add_stream("aac", RATE, layout="stereo")
 
     def copy_until(self, time_s: float) -> None:
-        while self._stream and self._next is not None and self._next.time < time_s:
+        while self._stream and self._next is not None and (self._next.time or 0) < time_s:
             self._container.mux(self._stream.encode(self._next))
             self._next = next(self._pieces, None)
 
@@ -50,7 +50,7 @@ class Sound:
             except (av.FFmpegError, ValueError):
                 continue  # Damaged sound leaves a silence; the picture's damage is reported.
             for piece in pieces:
-                due = position if piece.pts is None else (piece.time - self._start_stamp_s) * RATE
+                due = position if piece.time is None else (piece.time - self._start_stamp_s) * RATE
                 if due >= 0 or position:
                     piece.pts, piece.time_base = max(position, round(due)), Fraction(1, RATE)
                     position = piece.pts + piece.samples

@@ -31,7 +31,7 @@ class VideoWriter:
         options = FRAGMENTED if fragmented else WHOLE_FILE
         self._container = av.open(f"file:{path}", "w", "mp4", container_options=dict(options))
         self._rate = Fraction(min(max(fps, 0.1), 240)).limit_denominator(1001)
-        self._sound = sound
+        self._sound, self._fragmented = sound, fragmented
         self._stream: av.VideoStream | None = None
         self._start_s, self._pts, self._step = 0.0, -1, round(1 / self._rate / TIME_BASE)
 
@@ -72,6 +72,8 @@ class VideoWriter:
         cores = usable_cores()
         keeps_up = cores <= 2 and encoder.width * encoder.height <= 1024 * 576
         encoder.thread_count = 1 if keeps_up else min(cores, 8)
+        # Frame threads are faster, but hold frames back that a killed run would lose.
+        encoder.thread_type = "SLICE" if self._fragmented else "FRAME"
         if self._sound:
             self._sound.attach(self._container)
         return stream
