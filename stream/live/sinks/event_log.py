@@ -6,6 +6,7 @@ from typing import Final
 
 from stream.live.messages import Event, EventKind, Update, utc_text
 from stream.live.sinks.sink import Sink, log
+from stream.live.sources.replay import NEXT_LAP
 from stream.live.subscription import Subscription
 
 WORDING: Final[dict[EventKind, tuple[int, str]]] = {
@@ -25,10 +26,15 @@ class EventLog(Sink):
 
     def __init__(self) -> None:
         self.subscription = Subscription(delays_s=())
+        self._between_laps: set[str] = set()
 
     def write(self, updates: Sequence[Update], events: Sequence[Event]) -> None:
         for event in events:
-            if event.kind in WORDING:
+            if event.details.get("reason") == NEXT_LAP:
+                self._between_laps.add(event.feed)
+            elif event.kind == "feed_up" and event.feed in self._between_laps:
+                self._between_laps.remove(event.feed)
+            elif event.kind in WORDING:
                 level, words = WORDING[event.kind]
                 words = words.format_map(event.details)
                 log.log(level, "%s %s %s", utc_text(event.utc_s), event.feed, words)

@@ -4,12 +4,15 @@ import threading
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
+from typing import Final
 
 from stream.errors import InputError
 from stream.live.settings import FeedSettings
 from stream.live.sources.source import LiveSource
 from stream.video.file import VideoFile
 from stream.video.frame import Frame
+
+NEXT_LAP: Final = "the file starts again"
 
 
 class Replay(LiveSource):
@@ -28,7 +31,7 @@ class Replay(LiveSource):
                 break
             if not self.settings.loop:
                 break
-            self._interrupt("the file starts again")
+            self._interrupt(NEXT_LAP)
         self._interrupt("; ".join(self.problems) or "the file has ended", final=True)
 
     def _play(self, stop: threading.Event) -> Generator[Frame]:

@@ -1,5 +1,6 @@
 import threading
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from stream.errors import InputError, SettingsError
 from stream.live import look_ahead
 from stream.live.assembly import live_session, watch
+from stream.live.feed_list import list_feeds
 from stream.live.subscription import Subscription
 from stream.settings import OFFLINE, Smoothing
 from tests.media import number_in, numbered, write_video
@@ -141,6 +143,16 @@ def test_watch_replays_a_file_at_its_pace_and_leaves_no_thread(tmp_path):
     assert (updates[-1].feed, updates[-1].state.frame) == ("clip", 4)
     assert began - time.monotonic() <= updates[0].utc_s - time.time() <= 0
     wait_for(lambda: set(threading.enumerate()) <= before)
+
+
+def test_a_looped_file_keeps_its_time_rising_and_is_logged_once(tmp_path, caplog):
+    caplog.set_level("INFO", "toolsight")
+    clip = write_video(tmp_path / "clip.mp4", numbered(2), rate=10)
+    updates = watch(*list_feeds([clip], loop=True), detector=ScriptedDetector())
+    with closing(updates):
+        third_lap = next(update for update in updates if update.connection >= 2)
+    assert third_lap.state.time_s == pytest.approx(third_lap.state.frame / 10)
+    assert [message.split(" ", 1)[1] for message in caplog.messages] == ["clip is up"]
 
 
 def test_wrong_calls_fail_at_once(tmp_path):
