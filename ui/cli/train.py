@@ -122,7 +122,7 @@ def study(
         Preset, typer.Option(help="reduced varies one factor at a time; published, all together.")
     ] = DEFAULT_PRESET,
     sizes: Annotated[str | None, typer.Option(metavar="s,l", help="Baseline first.")] = None,
-    optimizers: Annotated[str | None, typer.Option(metavar="sgd,adam,adamw,muon")] = None,
+    optimizers: Annotated[str | None, typer.Option(metavar="muon,sgd,adam,adamw")] = None,
     flips: Annotated[str | None, typer.Option(metavar="swap,none,naive")] = None,
     epochs: float | None = None,
     size: SizeOption = None,
