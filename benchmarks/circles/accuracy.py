@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.circles.baseline import FIGURES, NOISE_LEVELS
+from benchmarks.circles.baseline import FIGURES
 from benchmarks.circles.rivals import MatchedFilter, tuned_hough
 from stream.circles.detector import CircleDetector
 from training.circles.evaluation import evaluate_circles
@@ -22,6 +22,7 @@ from training.plots import draw_lines, new_figure, save_figure
 SEED = 2024
 COUNT = 2000
 PLOT_COUNT = 300
+NOISE_LEVELS = (0.1, 0.3, 0.5, 0.75, 1.0, 1.25, 1.5)
 PLOT = Path("docs/images/circles-noise.png")
 LARGE = CircleRecipe(200, 2.0, "uniform", min_radius=10, max_radius=50)
 
@@ -46,13 +47,16 @@ def plot_against_noise(default, alone):
         methods = {"default": default, "network alone": alone, "ceiling": ceiling}
         methods["Hough, tuned per level"] = tuned_hough(recipe)
         row = {name: score(method, recipe, PLOT_COUNT).mean_iou for name, method in methods.items()}
-        trained = [run["exact"][0] for run in runs if run["noise_level"] == level]
-        row["baseline, trained per level"] = np.mean(trained)
+        trained = [
+            run["exact"][0] for run in runs if (run["noise_level"], run["loss"]) == (level, "sum")
+        ]
+        if trained:
+            row["baseline, trained per level"] = np.mean(trained)
         print(level, {name: round(float(iou), 3) for name, iou in row.items()}, flush=True)
         for name, iou in row.items():
             curves.setdefault(name, []).append(iou)
     figure, (panel,) = new_figure(panel_inches=(8, 3.8))
-    lines = {name: (NOISE_LEVELS, ious) for name, ious in curves.items()}
+    lines = {name: (NOISE_LEVELS[: len(ious)], ious) for name, ious in curves.items()}
     draw_lines(panel, lines, "noise level", "mean IoU")
     panel.set_ylim(0, 1.02)
     panel.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))

@@ -10,7 +10,10 @@ import json
 import math
 import sys
 import tempfile
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 from stream.circles.geometry import Circle
 from stream.text.writing import write_json
@@ -19,11 +22,23 @@ from training.circles.evaluation import score_circles
 from training.circles.settings import CircleRecipe
 
 FIGURES = Path(__file__).with_name("baseline.json")
-NOISE_LEVELS = (0.1, 0.3, 0.5, 0.75, 1.0, 1.25, 1.5)
+NOISE_LEVELS = (0.1, 0.3, 0.5, 0.75)
 PUBLISHED_LEVEL = 0.3
-RUNS = [(PUBLISHED_LEVEL, seed) for seed in range(3)] + [
-    (level, 0) for level in NOISE_LEVELS if level != PUBLISHED_LEVEL
+RUNS = [
+    *[{"noise_level": PUBLISHED_LEVEL, "seed": seed, "loss": "sum"} for seed in (0, 1)],
+    {"noise_level": PUBLISHED_LEVEL, "seed": 0, "loss": "mean"},
+    *[
+        {"noise_level": level, "seed": 0, "loss": "sum"}
+        for level in NOISE_LEVELS
+        if level != PUBLISHED_LEVEL
+    ],
 ]
+
+
+def mean_loss(found, truth):
+    """The other reading of the published loss: the two squared errors averaged, not summed."""
+    error = found - truth
+    return error[:, :2].square().mean() + error[:, 2].abs().mean()
 
 
 def with_nested_as_perfect(found: Circle, truth: Circle) -> tuple[Circle, Circle]:
@@ -32,19 +47,25 @@ def with_nested_as_perfect(found: Circle, truth: Circle) -> tuple[Circle, Circle
     return (truth if apart <= abs(found.radius - truth.radius) else found), truth
 
 
-def train_and_score(level: float, seed: int, folder: Path) -> dict:
-    from training.circles.baseline import as_circles, load_split, predict, train_baseline
+def train_and_score(folder: Path, noise_level: float, seed: int, loss: str) -> dict:
+    from training.circles import baseline
 
-    recipe = CircleRecipe(noise_level=level)
+    recipe = CircleRecipe(noise_level=noise_level)
     write_circle_dataset(folder / "data", recipe, seed=seed)
     history = []
-    network, _ = train_baseline(folder / "data", folder / "run", seed=seed, on_check=history.append)
+    with patch.object(baseline, "baseline_loss", mean_loss) if loss == "mean" else nullcontext():
+        network, _ = baseline.train_baseline(
+            folder / "data", folder / "run", seed=seed, on_check=history.append
+        )
     labels = read_labels(folder / "data" / "test")
-    pictures, _ = load_split(labels, recipe.img_size, next(network.parameters()).device)
-    pairs = list(zip(as_circles(predict(network, pictures)), labels.values(), strict=True))
-    figures = {"noise_level": level, "seed": seed}
+    pictures, _ = baseline.load_split(labels, recipe.img_size, next(network.parameters()).device)
+    pairs = list(
+        zip(baseline.as_circles(baseline.predict(network, pictures)), labels.values(), strict=True)
+    )
+    figures = {}
     for name, scores in (
         ("exact", score_circles(pairs)),
+        ("true_radius", score_circles((replace(f, radius=t.radius), t) for f, t in pairs)),
         ("nested_as_1", score_circles(with_nested_as_perfect(*pair) for pair in pairs)),
     ):
         figures[name] = [round(v, 4) for v in (scores.mean_iou, *scores.accuracy.values())]
@@ -53,10 +74,10 @@ def train_and_score(level: float, seed: int, folder: Path) -> dict:
 
 def main(file: Path) -> None:
     runs = json.loads(file.read_text()) if file.exists() else []
-    for level, seed in RUNS:
-        if not any((run["noise_level"], run["seed"]) == (level, seed) for run in runs):
+    for wanted in RUNS:
+        if not any(wanted.items() <= run.items() for run in runs):
             with tempfile.TemporaryDirectory() as scratch:
-                runs.append(train_and_score(level, seed, Path(scratch)))
+                runs.append(wanted | train_and_score(Path(scratch), **wanted))
             write_json(file, runs)
     print("mean IoU, then accuracy at each threshold", *runs, sep="\n")
 

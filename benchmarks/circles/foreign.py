@@ -9,9 +9,9 @@ from PIL import Image, ImageDraw
 from skimage import draw
 
 from stream.circles.detector import CircleDetector
-from stream.circles.geometry import Circle
+from stream.circles.geometry import Circle, circle_iou
 from stream.video.pictures import picture_files
-from training.circles.evaluation import evaluate_circles
+from training.circles.evaluation import evaluate_circles, score_circles
 
 DATA = Path("../shared/data")
 COUNT = 60
@@ -75,9 +75,9 @@ def video_frames(path, every):
                 yield frame.to_ndarray(format="rgb24")
 
 
-def lit_border(frames):
-    """The circle through the edge of what is ever lit, as a reference that uses no network."""
-    lit = np.mean([frame.max(axis=2) > 24 for frame in frames], axis=0) > 0.5
+def lit_border(frame):
+    """The circle through the edge of the lit area, as a reference that uses no network."""
+    lit = cv2.medianBlur(frame.max(axis=2), 5) > 12
     contours, _ = cv2.findContours(lit.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     cols, rows = max(contours, key=len)[:, 0].T.astype(float)
     free = (rows > 8) & (rows < lit.shape[0] - 9) & (cols > 8) & (cols < lit.shape[1] - 9)
@@ -94,10 +94,10 @@ def main():
             scores = evaluate_circles(detector.detect, foreign_samples(painter, COUNT, level))
             print(f"{painter.__name__}, noise {level}: {scores}", flush=True)
     if DATA.is_dir():
-        frames = list(video_frames(DATA / "videos/laparoscopy.mp4", every=10))
-        border = lit_border(frames)
-        scores = evaluate_circles(detector.detect, ((frame, border) for frame in frames))
-        print(f"laparoscope's border, against {border}: {scores}")
+        frames = video_frames(DATA / "videos/laparoscopy.mp4", every=5)
+        pairs = [(detector.detect(frame), lit_border(frame)) for frame in frames]
+        worst = min(circle_iou(*pair) for pair in pairs)
+        print(f"laparoscope's border: {score_circles(pairs)}, worst {worst:.3f}")
         photos = picture_files(DATA / "photos/voc")
         found = sum(detector.detect(photo) is not None for photo in photos)
         print(f"everyday photos: a circle in {found} of {len(photos)}")

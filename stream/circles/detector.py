@@ -32,8 +32,8 @@ class CircleDetector:
         fitted: bool = True,
     ) -> None:
         # The network is so small that a second core would gain little.
-        self._runtime = load_runtime(model, "circles", device, "background")
-        self._baseline_wh = model_info(self._runtime).input_wh
+        self.runtime = load_runtime(model, "circles", device, "background")
+        self._baseline_wh = model_info(self.runtime).input_wh
         self._fitted = fitted
 
     def detect(self, picture: Picture) -> Circle | None:
@@ -46,11 +46,11 @@ class CircleDetector:
         if self._baseline_wh is None:
             if min(grey.shape) < MIN_SIDE or not grey.any():
                 return None
-            return search(grey, lambda batch: self._runtime.run(batch)[0], self._fitted)
+            return search(grey, lambda batch: self.runtime.run(batch)[0], self._fitted)
         if grey.shape[::-1] != self._baseline_wh:
             sizes = (f"{width}x{height}" for width, height in (grey.shape[::-1], self._baseline_wh))
             raise InputError("{} is {}, but this baseline takes only {}".format(name, *sizes))
-        return Circle(*self._runtime.run(grey[None, :, :, None])[0][0].tolist())
+        return Circle(*self.runtime.run(grey[None, :, :, None])[0][0].tolist())
 
 
 def unit_grey(samples: Array, name: object) -> Array:

@@ -25,10 +25,12 @@ TO_OUTLINE, TO_CENTRE = slice(1, 3), slice(3, 5)
 
 MAX_DEVIATIONS: Final = 10.0
 MIN_CELL_LOGIT: Final = -2.5
-MIN_CELLS: Final = 4
+MIN_SEED_BELIEF: Final = 0.4
+MIN_CELLS: Final = 3
 MAX_CELLS: Final = 20_000
 MAX_CANDIDATES: Final = 6
-MIN_RADIUS_PX: Final = 2.0
+TOLERANCES_PX: Final = (4.0, 2.0, 1.0)
+MIN_RADIUS_PX: Final = 3.0
 CENTRE_PULL: Final = 0.002
 """The weight of the cells' guesses at the centre. It decides only where the arc is short."""
 
@@ -69,7 +71,7 @@ def candidates(cells: Array, picture_shape: tuple[int, ...]) -> Iterator[Shape]:
     weights = _probability(table[:, ON_OUTLINE]) ** 2
 
     for _ in range(MAX_CANDIDATES):
-        if np.count_nonzero(weights) < MIN_CELLS:
+        if np.count_nonzero(weights > MIN_SEED_BELIEF**2) < MIN_CELLS:
             return
         seed = weights.argmax()
         radius = max(abs(points[seed] - centres[seed]), MIN_RADIUS_PX)
@@ -77,7 +79,7 @@ def candidates(cells: Array, picture_shape: tuple[int, ...]) -> Iterator[Shape]:
         off = abs(abs(points - centres[seed]) - radius)
         members = akin & (off < 0.3 * radius + 2)
         votes = weights * members
-        for tolerance in (2.0, 1.0, 1.0):
+        for tolerance in TOLERANCES_PX:
             centre, radius = _through(points, centres, votes)
             off = abs(abs(points - centre) - radius)
             akin = abs(centres - centre) < 0.5 * radius + 2

@@ -7,7 +7,7 @@ from typing import Final
 import cv2
 
 from stream.arrays import Array
-from stream.circles.fit import Shape, fit_shape
+from stream.circles.fit import Fit, Shape, best_nearby, fit_shape
 from stream.circles.geometry import Circle
 from stream.circles.outline import candidates, network_input
 
@@ -20,8 +20,12 @@ MIN_SIDE: Final = 8
 MAX_SEARCHED_PIXELS: Final = 2_200_000
 MIN_HALVED_RADIUS: Final = 12.0
 """Smaller circles are left to the finer copy, which tells them from other shapes better."""
-MIN_SUPPORT: Final = 0.3
-SIGNIFICANCE_MARGIN: Final = 10.0
+MIN_CONFIDENCE: Final = 0.5
+MIN_FAINT_CONFIDENCE: Final = 0.25
+"""Doubt about a clear outline means that it is not round. A faint one is doubted anyway."""
+FAINT_SIGNIFICANCE: Final = 9.0
+THIN_PX: Final = 2.0
+SIGNIFICANCE_MARGIN: Final = 12.0
 
 
 def search(grey: Array, network: Network, fitted: bool = True) -> Circle | None:
@@ -30,24 +34,37 @@ def search(grey: Array, network: Network, fitted: bool = True) -> Circle | None:
     while max(levels[-1].shape) > COARSEST_SIDE and min(levels[-1].shape) >= 2 * MIN_SIDE:
         levels.append(_halved(levels[-1]))
     finest = min(sum(level.size > MAX_SEARCHED_PIXELS for level in levels), len(levels) - 1)
-    # Noise holds better look-alikes, the more places there are to look.
-    least_significance = math.sqrt(2 * math.log(grey.size) + SIGNIFICANCE_MARGIN)
     found: list[tuple[float, int, Shape]] = []
     for depth, level in enumerate(levels[finest:], finest):
         for shape in candidates(network(network_input(level))[0], level.shape):
             too_small = depth > finest and shape.circle.radius < MIN_HALVED_RADIUS
-            if too_small or shape.circle.confidence < MIN_SUPPORT:
+            if too_small or shape.circle.confidence < MIN_FAINT_CONFIDENCE:
                 continue
             if not fitted:
                 found.append((shape.circle.confidence, depth, shape))
-            elif (fit := fit_shape(level, shape)).significance >= least_significance:
-                found.append((fit.energy * 4**depth * shape.circle.confidence**2, depth, fit.shape))
+            elif fit := _confirmed(level, shape):
+                # A halved copy's pixel stands for four. Doubt outweighs a lead in contrast.
+                found.append((fit.energy * 4**depth * shape.circle.confidence**4, depth, fit.shape))
     if not found:
         return None
     _, depth, shape = max(found, key=lambda entry: entry[0])
     for level in reversed(levels[:depth]):
-        shape = fit_shape(level, shape.scaled(2)).shape if fitted else shape.scaled(2)
+        shape = (
+            fit_shape(level, shape.scaled(2), max_softening=1).shape if fitted else shape.scaled(2)
+        )
     return shape.circle
+
+
+def _confirmed(picture: Array, shape: Shape) -> Fit | None:
+    fit = fit_shape(picture, shape)
+    thin = not shape.filled and shape.half_width + shape.softness < THIN_PX
+    if thin and fit.significance < FAINT_SIGNIFICANCE:
+        second = fit_shape(picture, best_nearby(picture, shape))
+        fit = max(fit, second, key=lambda tried: tried.significance)
+    elif shape.circle.confidence < MIN_CONFIDENCE:
+        return None
+    # Noise holds better look-alikes, the more places there are to look.
+    return fit if fit.significance**2 > 2 * math.log(picture.size) + SIGNIFICANCE_MARGIN else None
 
 
 def _halved(picture: Array) -> Array:

@@ -80,7 +80,7 @@ def train_baseline(
     )
     loop.train(
         network,
-        torch.optim.Adam(network.parameters(), config.lr),
+        torch.optim.Adam(network.parameters(), config.lr, fused=True),
         epoch,
         lambda trained, batch: baseline_loss(trained(batch[0]), batch[1]),
         schedule,

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Final
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-Count = Annotated[int, Field(ge=1, le=100_000, strict=True)]
+Count = Annotated[int, Field(ge=1, le=100_000)]
 
 
 class BaselineConfig(BaseModel):
@@ -13,10 +13,17 @@ class BaselineConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     batch_size: Count
-    lr: Annotated[float, Field(gt=0, le=1, strict=True)]
-    kernel_size: Annotated[int, Field(ge=1, le=15, strict=True)]
+    lr: Annotated[float, Field(gt=0, le=1)]
+    kernel_size: Annotated[int, Field(ge=1, le=15)]
     num_epochs: Count
     save_every: Count
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_truth_values(cls, value: object) -> object:
+        if isinstance(value, bool):
+            raise ValueError("should be a number")
+        return value
 
 
 PUBLISHED: Final = BaselineConfig(

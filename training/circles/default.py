@@ -22,11 +22,12 @@ from training.circles.scenes import SIZES, draw_scenes
 from training.circles.settings import DEFAULT_MINUTES, DEFAULT_SEED, CircleRecipe, require_between
 from training.run_record import write_run_record
 
-BATCH_SIZE: Final = {"cuda": 768, "cpu": 32}
+BATCH_SIZE: Final = {"cuda": 512, "cpu": 32}
 LEARNING_RATE: Final = {"cuda": 1e-2, "cpu": 4e-3}
 WEIGHT_DECAY: Final = 0.02
 VALIDATION_STREAM: Final = 2000
 VALIDATION_COUNT: Final = 200
+CALIBRATION_COUNT: Final = 128
 MAX_MINUTES: Final = 100_000
 
 
@@ -40,7 +41,7 @@ def train_default(
     on_check: Callable[[loop.Figures], object] | None = None,
     progress: Progress = no_progress,
 ) -> tuple[nn.Module, Tensor]:
-    """The network, and some pictures for checking its export."""
+    """The network, and pictures for calibrating and checking its export."""
     require_between("the minutes", minutes, 0.0001, MAX_MINUTES)
     recipe = CircleRecipe()
     validation = list(generate_circles(recipe, VALIDATION_COUNT, seed, VALIDATION_STREAM))
@@ -70,7 +71,9 @@ def train_default(
 
     loop.train(
         network,
-        torch.optim.AdamW(network.parameters(), rate, (0.9, 0.98), weight_decay=WEIGHT_DECAY),
+        torch.optim.AdamW(
+            network.parameters(), rate, (0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True
+        ),
         scenes,
         loss,
         loop.Schedule(seconds=60 * minutes, checks=8),
@@ -81,4 +84,8 @@ def train_default(
         on_check=on_check,
         progress=progress,
     )
-    return network, test_scenes[0][:: batch_size // 16]
+    return network, calibration_scenes()
+
+
+def calibration_scenes() -> Tensor:
+    return draw_scenes(CALIBRATION_COUNT, SIZES[0], torch.Generator().manual_seed(0))[0]

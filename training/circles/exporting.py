@@ -7,19 +7,22 @@ from torch import Tensor, nn
 
 from export.model import export_model
 from stream.arrays import Array
-from stream.models.folder import ModelInfo
+from stream.models.folder import ModelInfo, Precision
 from training.circles.networks import OutlineNetwork
 
 
 def export_circles(network: nn.Module, samples: Tensor, out: Path, overwrite: bool = False) -> None:
-    """FP32 alone: the default network is fast enough in it, and fractions of a pixel matter."""
+    """The default network also gets INT8, for CPUs. The baseline stays as it was published."""
     pictures = samples.permute(0, 2, 3, 1).cpu().numpy()
-    input_wh = None if isinstance(network, OutlineNetwork) else (samples.shape[3], samples.shape[2])
-    info = ModelInfo("circles", ("circle",), input_wh)
+    any_size = isinstance(network, OutlineNetwork)
+    info = ModelInfo(
+        "circles", ("circle",), None if any_size else (samples.shape[3], samples.shape[2])
+    )
+    precisions: tuple[Precision, ...] = ("fp32", "int8") if any_size else ("fp32",)
     export_model(
-        network, nn.Identity(), info, pictures, out, _agreement, ("fp32",), overwrite=overwrite
+        network, nn.Identity(), info, pictures, out, _agreement, precisions, overwrite=overwrite
     )
 
 
 def _agreement(expected: list[Array], exported: list[Array]) -> float:
-    return float(np.isclose(expected[0], exported[0], rtol=1e-3, atol=1e-3).mean())
+    return float(1 - np.abs(expected[0] - exported[0]).mean() / np.abs(expected[0]).mean())

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from stream.circles.outline import SIZE_MULTIPLE, standardized
+from stream.circles.outline import MAX_DEVIATIONS, SIZE_MULTIPLE, standardized
 from training.circles.generator import thin_outline
 
-SIZES: Final = ((100, 100), (128, 128), (100, 100), (45, 80), (100, 100), (123, 64))
+SIZES: Final = ((100, 100), (128, 128), (100, 100), (45, 80), (100, 100), (123, 64), (90, 160))
 PUBLISHED_SHARE: Final = 0.5
 EMPTY_SHARE: Final = 0.12
 MIN_SIGNIFICANCE: Final = 5.5
@@ -36,7 +36,7 @@ def draw_scenes(
     )
     pictures, truth = (torch.cat(part) for part in zip(*parts, strict=True))
     padding = (0, -size[1] % SIZE_MULTIPLE, 0, -size[0] % SIZE_MULTIPLE)
-    return functional.pad(standardized(pictures), padding)[:, None], truth
+    return functional.pad(pictures, padding)[:, None], truth
 
 
 class _Painter:
@@ -55,17 +55,17 @@ class _Painter:
         noise = self._noise(ring, self._between(0.25, 0.7) * (1 + self._chance(0.2)))
         one = torch.ones_like(row)
         truth = row, col, radius, present, 0 * one, THIN_HALF_WIDTH * one, THIN_SOFTNESS * one
-        return ring * present * self._sign(0.8) + noise, torch.cat(truth, 1)[..., 0]
+        return standardized(ring * present * self._sign(0.8) + noise), torch.cat(truth, 1)[..., 0]
 
     def varied(self) -> tuple[Tensor, Tensor]:
         # Circles that were placed by a person, or by a lens, are often near the middle.
-        scope = self._chance(0.18)
+        scope = self._chance(0.22)
         stray = 0.55 - 0.45 * self._chance(0.2).maximum(scope)
         row, col = (length * (0.5 + stray * self._between(-1, 1)) for length in self.size)
         radius = (
             self._spread(3.5, 0.7 * max(self.size))
             .lerp(self._between(10, 0.6 * max(self.size)), self._chance(0.4))
-            .lerp(self._between(0.25, 0.56) * max(self.size), scope)
+            .lerp(self._between(0.25, 0.62) * max(self.size), scope)
         )
         present, filled = 1 - self._chance(2 * EMPTY_SHARE), self._chance(0.35).maximum(scope)
         half_width = self._spread(0.3, 12).minimum(0.4 * radius)
@@ -85,12 +85,19 @@ class _Painter:
         level = self._spread(0.003, 1.5).lerp(self._between(0.05, 0.7), self._chance(0.4))
         # Through a scope: a scene in a black surround, often far brighter than its own border.
         glare = patches * self._between(0, 0.8) + self._texture(smooth=True) * self._between(0, 0.7)
-        scene = (glare + clutter).exp().clamp(0.25, 6) * (1 - present * (1 - figure))
+        glare -= (distance / radius + 1).square() * self._between(0, 1.5) * present - 0.4
+        scene = (glare + clutter).exp().clamp(0.2, 6) * (1 - present * (1 - figure))
+        bar = self._spread(0.3, 12) * self._chance(0.4)
+        scene *= (self.rows.minimum(self.size[0] - 1 - self.rows) + 1 - bar).clamp(0, 1)
         picture = picture.lerp(scene, scope)
         level = level.lerp(self._spread(0.003, 0.1), scope)
         picture += self._noise(figure - figure.mean((1, 2), keepdim=True), level)
         truth = row, col, radius, present, filled, half_width, softness.clamp(min=THIN_SOFTNESS)
-        return picture * self._sign(0.5).maximum(2 * scope - 1), torch.cat(truth, 1)[..., 0]
+        # A part of a larger picture has any contrast: the whole picture sets the scale.
+        gain = self._spread(0.3, 8) ** self._chance(0.35) * self._sign(0.5).maximum(2 * scope - 1)
+        picture = standardized(picture)
+        picture -= picture[:, :1, :1].clamp(-1, 1) * self._chance(0.3)
+        return (picture * gain).clamp(-MAX_DEVIATIONS, MAX_DEVIATIONS), torch.cat(truth, 1)[..., 0]
 
     def _other_shape(self) -> Tensor:
         """A polygon of 3 to 6 sides or an ellipse, at times so long that it is a line or a bar."""

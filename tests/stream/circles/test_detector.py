@@ -48,9 +48,8 @@ def test_a_thin_ring_in_a_picture_too_large_to_search_whole(detector):
 
 
 def test_the_border_of_a_laparoscope(detector, shared_data):
-    frames = list(video_frames(shared_data / "videos/laparoscopy.mp4", every=50))
-    border = lit_border(frames)
-    assert min(circle_iou(detector.detect(frame), border) for frame in frames) > 0.95
+    frames = video_frames(shared_data / "videos/laparoscopy.mp4", every=50)
+    assert min(circle_iou(detector.detect(frame), lit_border(frame)) for frame in frames) > 0.95
 
 
 def test_noise_holds_no_circle(detector):

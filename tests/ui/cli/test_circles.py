@@ -65,6 +65,7 @@ def test_the_baseline_learns_and_its_export_scores_as_it_did(circles, tmp_path):
 
 def test_the_default_trains_resumes_and_exports(circles, monkeypatch):
     monkeypatch.setattr(default, "VALIDATION_COUNT", 2)
+    monkeypatch.setattr(default, "CALIBRATION_COUNT", 8)
     assert circles("train --out run --minutes 0.001")[0] == 0
     assert circles("train --out run --minutes 0.001 --resume")[0] == 0
     assert circles("evaluate data --model run/model")[0] == 0
