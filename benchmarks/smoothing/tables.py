@@ -54,7 +54,7 @@ def plot(tables: dict[str, Table], path: Path) -> None:
             panel.set_xticks(places, map(delay_name, delays))
             panel.get_legend().remove()
         panels[column].set_title(part)
-        panel.set_yscale("symlog", linthresh=1)
+        panel.set_yscale("log")
     figure.legend(
         *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
     )
