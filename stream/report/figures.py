@@ -17,7 +17,7 @@ MAX_FRAME_S: Final = 1.0
 MIN_SEEN_SHARE: Final = 0.6
 MIN_FITTING_SHARE: Final = 0.25
 MIN_FITTING_SCORE: Final = 0.6
-"""Upright real views score 0.69 or more on average; turned, blurred or dark ones 0.58 or less."""
+"""Between the mean score on real video and that on turned, blurred or dark copies of it."""
 
 
 class ProcedureFigures:
