@@ -41,7 +41,7 @@ class Pipeline:
         self._queue = FrameQueue(len(sources), capacity, drop_oldest=live)
         self._batches: SimpleQueue[Future[list[Detected]]] = SimpleQueue()
         self._next: Future[list[Detected]] | None = None
-        self._slots = threading.Semaphore(runtime.lanes + 3)
+        self._slots = threading.Semaphore(2 * runtime.lanes + 1)
         self._turn = threading.Lock()
         self._stop = threading.Event()
         self._readers = [self._thread("read", self._read, *feed) for feed in enumerate(sources)]

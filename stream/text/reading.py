@@ -1,18 +1,22 @@
 """Text files as people and spreadsheets save them: plain text, tables and configs."""
 
 import csv
-import io
 import json
 import math
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Final, TypeVar
+from typing import TYPE_CHECKING, Final, TextIO, TypeVar
 
 from stream.errors import InputError, first_line
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_TEXT_BYTES: Final = 64 << 20
 MAX_CONFIG_BYTES: Final = 1 << 20
@@ -24,17 +28,24 @@ DEEP_DOTTED_KEY: Final = re.compile(r"^(?:[^.=\n]*+\.){200}", re.MULTILINE)
 Config = TypeVar("Config")
 
 
-def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
+@contextmanager
+def _open_text(path: Path, max_bytes: int) -> Iterator[TextIO]:
     try:
         if path.stat().st_size > max_bytes:
             raise InputError(f"{path} is larger than the limit of {max_bytes >> 20} MB")
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
     except UnicodeDecodeError:
         raise InputError(
             f"{path} is not UTF-8 text: save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')"
         ) from None
     except OSError as error:
         raise InputError(f"{path}: {first_line(error)}") from error
+
+
+def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    with _open_text(path, max_bytes) as file:
+        return file.read()
 
 
 def canonical_name(text: str) -> str:
@@ -73,26 +84,33 @@ def read_table(
 
     The header decides the separator. Titles above it and empty rows are skipped.
     """
-    text = read_text(path, max_bytes)
-    try:
-        for separator in SEPARATORS:
-            reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-            for cells in islice(reader, MAX_TITLE_ROWS):
-                header = [canonical_name(cell) for cell in cells]
-                if set(required) <= set(header):
-                    if twice := [name for name in header if name and header.count(name) > 1]:
-                        raise InputError(f"{path} has two columns named {twice[0]!r}")
-                    for cells in reader:
-                        values = [_unguarded(cell.strip()) for cell in cells]
-                        row = Row(path, reader.line_num, dict(zip(header, values, strict=False)))
-                        if any(values[len(header) :]):
-                            raise row.error("more cells than the header has columns")
-                        if any(values):
-                            yield row
-                    return
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}") from error
-    raise InputError(f"{path} has no header row with the columns {', '.join(required)}")
+    with _open_text(path, max_bytes) as file:
+        try:
+            if not (found := _find_header(file, required)):
+                raise InputError(f"{path} has no header row with the columns {', '.join(required)}")
+            reader, header = found
+            if twice := [name for name, n in Counter(header).items() if name and n > 1]:
+                raise InputError(f"{path} has two columns named {twice[0]!r}")
+            for cells in reader:
+                values = [_unguarded(cell.strip()) for cell in cells]
+                row = Row(path, reader.line_num, dict(zip(header, values, strict=False)))
+                if any(values[len(header) :]):
+                    raise row.error("more cells than the header has columns")
+                if any(values):
+                    yield row
+        except csv.Error as error:
+            raise InputError(f"{path}: {error}") from error
+
+
+def _find_header(file: TextIO, required: Sequence[str]) -> "tuple[Reader, list[str]] | None":
+    for separator in SEPARATORS:
+        file.seek(0)
+        reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+        for cells in islice(reader, MAX_TITLE_ROWS):
+            header = [canonical_name(cell) for cell in cells]
+            if set(required) <= set(header):
+                return reader, header
+    return None
 
 
 def _unguarded(cell: str) -> str:

@@ -1,5 +1,6 @@
 """Still pictures, upright, whatever their format."""
 
+import warnings
 from pathlib import Path
 from typing import Final
 
@@ -13,6 +14,9 @@ from stream.video.limits import check_picture_size
 
 # Pillow would also open EPS, by running Ghostscript on it.
 FORMATS: Final = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "AVIF", "JPEG2000")
+
+# Our own limit is lower, and refuses with one line.
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 def picture_files(folder: Path) -> list[Path]:

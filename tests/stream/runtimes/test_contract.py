@@ -44,9 +44,9 @@ def expected(pictures):
         case("openvino", "fp32", lambda file: cpu_runtime(file, "latency"), openvino),
         case("onnxruntime", "int8", lambda file: SessionRuntime(file, "cpu", 2, 1)),
         case("bound-cpu", "fp32", lambda file: BoundRuntime(file, "cpu", 4)),
-        case("cuda-graph-8", "fp16", lambda file: BoundRuntime(file, "cuda", 8), gpu),
+        case("cuda-graph-32", "fp16", lambda file: BoundRuntime(file, "cuda", 32), gpu),
         case("cuda-graph-1", "fp16", lambda file: BoundRuntime(file, "cuda", 1), gpu),
-        case("cuda-graph-8", "fp32", lambda file: BoundRuntime(file, "cuda", 8), gpu),
+        case("cuda-graph-32", "fp32", lambda file: BoundRuntime(file, "cuda", 32), gpu),
         case("cuda-plain", "fp16", lambda file: SessionRuntime(file, "cuda", 2, 1), gpu),
     ],
 )
@@ -58,7 +58,9 @@ def runtime(request):
 def test_agrees_with_fp32_on_a_batch_that_needs_padding(runtime, pictures, expected):
     outputs = runtime.run(pictures)
     assert outputs[0].shape == expected[0].shape
-    assert hand_agreement(expected, outputs) >= MIN_AGREEMENT[runtime.signature.file.stem]
+    # A GPU runs FP32 convolutions in TF32, which has the precision of FP16.
+    precision = "fp16" if "cuda" in runtime.description else runtime.signature.file.stem
+    assert hand_agreement(expected, outputs) >= MIN_AGREEMENT[precision]
 
 
 def test_threads_get_their_own_results_and_keep_them(runtime, pictures):
