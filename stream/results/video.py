@@ -40,6 +40,7 @@ class AnnotatedVideo:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        self._second_pass.close()
         self._submit(self._close)
         self._thread.shutdown()
         if error_type is None:
@@ -50,8 +51,8 @@ class AnnotatedVideo:
             self._held.append(frame)
 
     def add(self, state: HandState, alerts: Sequence[str] = ()) -> None:
-        frame = self._held.popleft() if self._held else None
-        self._submit(lambda: self._write(frame or self._decode_again(state), state, alerts))
+        frame = self._held.popleft() if self._held else self._decode_again(state)
+        self._submit(lambda: self._write(frame, state, alerts))
         self._wait(BACKLOG)
 
     def _submit(self, work: Callable[[], None]) -> None:
@@ -78,7 +79,6 @@ class AnnotatedVideo:
         self._writer.write(self._annotator.draw(frame, state, alerts), frame.time_s)
 
     def _close(self) -> None:
-        self._second_pass.close()
         if self._writer:
             self._writer.close()
 

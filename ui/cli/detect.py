@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from stream.files import PICTURE_SUFFIXES, expand_folders
 from stream.hands.states import hand_json
 from stream.settings import DEFAULT_DEVICE
 from ui.cli import options
-from ui.cli.terminal import for_each, printable
+from ui.cli.pictures import goal_for, print_each
 
 app = typer.Typer()
 
@@ -30,17 +29,16 @@ def detect(
     from stream import analysis
     from stream.hands.detector import HandDetector
 
-    detector = HandDetector(model, device, "latency")
+    detector = HandDetector(model, device, goal_for(images))
 
-    def show(image: Path) -> None:
+    def describe(image: Path) -> str:
         hands = [hand for hand in analysis.detect(image, view, detector).hands if hand.box]
         if as_json:
-            typer.echo(json.dumps({"file": str(image), "hands": list(map(hand_json, hands))}))
-            return
+            return json.dumps({"file": str(image), "hands": list(map(hand_json, hands))})
         found = (
             f"{hand.side} {hand.tool} {hand.confidence:.2f} at {list(map(round, hand.box or ()))}"
             for hand in hands
         )
-        typer.echo(f"{printable(image)}: {'; '.join(found) or 'no hands'}")
+        return f"{image}: {'; '.join(found) or 'no hands'}"
 
-    for_each(expand_folders(images, PICTURE_SUFFIXES), show)
+    print_each(images, describe)
