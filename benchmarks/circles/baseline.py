@@ -11,7 +11,6 @@ import math
 import sys
 import tempfile
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -65,7 +64,6 @@ def train_and_score(folder: Path, noise_level: float, seed: int, loss: str) -> d
     figures = {}
     for name, scores in (
         ("exact", score_circles(pairs)),
-        ("true_radius", score_circles((replace(f, radius=t.radius), t) for f, t in pairs)),
         ("nested_as_1", score_circles(with_nested_as_perfect(*pair) for pair in pairs)),
     ):
         figures[name] = [round(v, 4) for v in (scores.mean_iou, *scores.accuracy.values())]

@@ -11,6 +11,7 @@ from stream.circles.geometry import Circle
 from stream.circles.search import MIN_SIDE, search
 from stream.errors import InputError
 from stream.runtimes.choice import load_runtime, model_info
+from stream.runtimes.contract import Goal
 from stream.settings import DEFAULT_DEVICE, Device
 from stream.video.limits import check_picture_size
 from stream.video.pictures import read_samples
@@ -22,17 +23,20 @@ Picture = Array | str | os.PathLike[str]
 
 
 class CircleDetector:
-    """`fitted=False` leaves out the likelihood fit. Threads may share one detector."""
+    """Threads may share one detector. `fitted=False` leaves out the likelihood fit.
+
+    By default it keeps to one core: the network is so small that a second would gain little.
+    """
 
     def __init__(
         self,
         model: str | os.PathLike[str] | None = None,
         device: Device = DEFAULT_DEVICE,
+        goal: Goal = "background",
         *,
         fitted: bool = True,
     ) -> None:
-        # The network is so small that a second core would gain little.
-        self.runtime = load_runtime(model, "circles", device, "background")
+        self.runtime = load_runtime(model, "circles", device, goal)
         self._baseline_wh = model_info(self.runtime).input_wh
         self._fitted = fitted
 

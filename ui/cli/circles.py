@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from stream.errors import OutputError, SettingsError
-from stream.files import PICTURE_SUFFIXES, expand_folders
 from stream.settings import DEFAULT_DEVICE
 from training.circles.settings import (
     DEFAULT_EVALUATION_COUNT,
@@ -21,7 +20,8 @@ from training.circles.settings import (
     Noise,
 )
 from ui.cli.options import DeviceOption, JsonOption, ModelOption
-from ui.cli.terminal import for_each, printable, progress_bar, say
+from ui.cli.pictures import goal_for, print_each
+from ui.cli.terminal import progress_bar, say
 
 app = typer.Typer()
 circles = typer.Typer(help="Find one circle in a noisy picture.", no_args_is_help=True)
@@ -175,15 +175,14 @@ def detect(
     """Print each picture's circle: row, column and radius in pixels."""
     from stream.circles.detector import CircleDetector
 
-    detector = CircleDetector(model, device)
+    detector = CircleDetector(model, device, goal_for(images))
 
-    def report(file: Path) -> None:
+    def describe(file: Path) -> str:
         circle = detector.detect(file)
-        values = circle and {name: round(value, 3) for name, value in asdict(circle).items()}
+        values = {name: round(v, 3) for name, v in asdict(circle).items()} if circle else {}
         if as_json:
-            print(json.dumps({"file": str(file), "circle": values}), flush=True)
-        else:
-            words = [f"{name} {value:.2f}" for name, value in (values or {}).items()]
-            print(printable(f"{file}: {', '.join(words) or 'no circle'}"), flush=True)
+            return json.dumps({"file": str(file), "circle": values or None})
+        words = ", ".join(f"{name} {value:.2f}" for name, value in values.items())
+        return f"{file}: {words or 'no circle'}"
 
-    for_each(expand_folders(images, PICTURE_SUFFIXES), report)
+    print_each(images, describe)
