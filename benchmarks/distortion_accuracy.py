@@ -31,8 +31,8 @@ def pictures(detector: DistortionDetector) -> bool:
     for name, folders, splits, count, recipe in (
         ("VOC photos", ["photos/voc"], SPLITS, 2000, Recipe()),
         ("BSDS and COCO test photos", ["photos/bsds", "photos/coco"], ["test"], 1000, Recipe()),
-        ("X-rays of test patients", ["xrays"], ["test"], 1000, Recipe()),
-        ("VOC photos, unfiltered", ["photos/voc"], SPLITS, 2000, Recipe(visible_only=False)),
+        ("X-rays of test and validation patients", ["xrays"], ["test", "valid"], 1000, Recipe()),
+        ("VOC photos, unfiltered", ["photos/voc"], SPLITS, 1000, Recipe(visible_only=False)),
     ):
         scores = evaluate_distortions(detector, [DATA / f for f in folders], splits, count, recipe)
         print(f"{name}: mAP50 {scores.precision.map50:.4f}\n{scores}\n")

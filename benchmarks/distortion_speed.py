@@ -41,6 +41,8 @@ def pictures() -> bool:
     detector = DistortionDetector(device="cpu")
     ours = milliseconds(detector.detect, photos)
     print(f"toolsight, {detector.runtime.description}: {ours:.1f} ms")
+    check = milliseconds(DistortionDetector(device="cpu", goal="background").detect, photos)
+    print(f"  on one core, as feed health runs it: {check:.1f} ms")
     large = [np.ascontiguousarray(photo.repeat(8, 0).repeat(8, 1)) for photo in photos[:10]]
     print(f"  on pictures 8 times as wide and high: {milliseconds(detector.detect, large):.1f} ms")
 

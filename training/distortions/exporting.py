@@ -26,7 +26,7 @@ log = logging.getLogger("toolsight")
 def export_network(
     network: Ssd, samples: Samples, out: Path, *, overwrite: bool = False
 ) -> dict[Precision, float]:
-    """INT8 is for `slim` alone: it ruins MobileNet, and the others are meant for a GPU."""
+    """INT8 is for `slim` alone: MobileNet takes it badly, and the others are meant for a GPU."""
     slim = network.backbone == "slim"
     count = CALIBRATION_PICTURES if slim else PARITY_PICTURES
     pictures = pack(map(samples.sample, range(count))).pictures

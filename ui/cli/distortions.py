@@ -9,7 +9,6 @@ import typer
 
 from stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS
 from stream.errors import OutputError, SettingsError
-from stream.files import PICTURE_SUFFIXES, expand_folders
 from stream.settings import DEFAULT_DEVICE
 from training.distortions.settings import (
     DEFAULT_PICTURES,
@@ -21,7 +20,8 @@ from training.distortions.settings import (
     Training,
 )
 from ui.cli.options import ClusterOption, DeviceOption, JsonOption, ModelOption, OverwriteOption
-from ui.cli.terminal import for_each, progress_bar, say
+from ui.cli.pictures import goal_for, print_each
+from ui.cli.terminal import progress_bar, say
 
 app = typer.Typer()
 distortions = typer.Typer(help="Find damaged regions in pictures.", no_args_is_help=True)
@@ -217,16 +217,13 @@ def detect(
     """Distorted regions in pictures, DICOM included."""
     from stream.distortions.detector import DistortionDetector
 
-    detector = DistortionDetector(model, device)
+    detector = DistortionDetector(model, device, goal_for(images))
 
-    def show(image: Path) -> None:
+    def describe(image: Path) -> str:
         found = detector.detect(image, threshold)
         if as_json:
-            typer.echo(
-                json.dumps({"file": str(image), "distortions": [d.to_json() for d in found]})
-            )
-        else:
-            words = (f"{d.kind} {d.confidence:.2f} at {list(map(round, d.box))}" for d in found)
-            typer.echo(f"{image}: {'; '.join(words) or 'no distortion'}")
+            return json.dumps({"file": str(image), "distortions": [d.to_json() for d in found]})
+        words = (f"{d.kind} {d.confidence:.2f} at {list(map(round, d.box))}" for d in found)
+        return f"{image}: {'; '.join(words) or 'no distortion'}"
 
-    for_each(expand_folders(images, PICTURE_SUFFIXES), show)
+    print_each(images, describe)
