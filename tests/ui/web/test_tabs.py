@@ -226,4 +226,4 @@ def test_models_are_listed_with_their_device_and_card(page):
     hands.locator("summary").click()
     expect(hands.locator(".ts-prose")).to_contain_text("Goldbraikh")
     expect(page.locator("#models summary")).to_have_count(3)
-    expect(page.locator("#models pre")).to_contain_text("toolsight export")
+    expect(page.locator("#models pre").last).to_contain_text("toolsight export")
