@@ -74,11 +74,12 @@ def test_a_voc_tree_gives_its_photos_and_not_its_masks(tmp_path):
     assert sorted(split_of(tmp_path)) == ["photo0.png", "photo1.png", "photo2.png"]
 
 
-def test_an_unreadable_picture_is_named_once_and_skipped(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr("training.distortions.sources.log.propagate", True)
+def test_an_unreadable_picture_is_named_once_and_skipped(tmp_path, monkeypatch):
+    named = []
+    monkeypatch.setattr("training.distortions.sources.log.warning", lambda _, e: named.append(e))
     (bad := write_photos(tmp_path, 1) / "bad.png").write_text("not a picture")
     sources = pickle.loads(pickle.dumps(Sources(sorted(tmp_path.iterdir()))))
     assert {sources.pick(index)[0].name for index in range(6)} == {"photo0.png"}
-    assert caplog.text.count("bad.png") == 1
+    assert list(map(str, named)) == [f"{bad}: not a picture"]
     with pytest.raises(InputError, match="none of the 1 pictures"):
         Sources([bad]).pick(0)
