@@ -13,7 +13,7 @@ import numpy as np
 from stream import __version__
 from stream.arrays import Pixels
 from stream.distortions.events import HealthEvent
-from stream.errors import InputError, OutputError, first_line
+from stream.errors import InputError, OutputError
 from stream.hands.clipping import clipped
 from stream.hands.detector import HandDetector
 from stream.hands.states import HandState
@@ -27,6 +27,7 @@ from stream.results.video import AnnotatedVideo, alerts_at
 from stream.results.writer import ResultsWriter
 from stream.settings import Analysis, View
 from stream.smoothing.methods import make_smoother, unsmoothed
+from stream.text.writing import writing_to
 from stream.video.file import VideoFile
 from stream.video.geometry import Geometry
 
@@ -56,11 +57,16 @@ def detect(
     picture: PathLike | Pixels, view: View | None = None, detector: HandDetector | None = None
 ) -> HandState:
     """Both hands in one picture: a file, or an RGB array."""
-    from stream.video.pictures import read_picture, to_rgb
+    from stream.video.pictures import read_picture
 
-    rgb = to_rgb(picture) if isinstance(picture, np.ndarray) else read_picture(Path(picture))
+    rgb = picture if isinstance(picture, np.ndarray) else read_picture(Path(picture))
     detector = detector or HandDetector(goal="latency")
-    return unsmoothed(detector.observe_picture(rgb, view), detector.tools)
+    try:
+        return unsmoothed(detector.observe_picture(rgb, view), detector.tools)
+    except InputError as error:
+        if rgb is picture:
+            raise
+        raise InputError(f"{picture}: {error}") from None
 
 
 def analyze(
@@ -93,9 +99,12 @@ def finished_results(folder: Path, settings: Analysis, detector: HandDetector) -
             f"{folder} holds this video's results with other settings ({', '.join(changed)}): "
             "choose another --out, or add --overwrite"
         )
-    needed = files.HANDS, files.SEGMENTS, *[files.VIDEO] * settings.video
+    video = results.summary.get("video") or files.VIDEO
+    needed = files.HANDS, files.SEGMENTS, *[video] * settings.video
     if missing := [name for name in needed if not (folder / name).exists()]:
-        raise OutputError(f"{folder} has lost its {missing[0]}: add --overwrite to write it again")
+        # --overwrite would also discard the user's corrections.
+        cure = "run 'toolsight report' with --source" if missing == [video] else "add --overwrite"
+        raise OutputError(f"{folder} has lost its {missing[0]}: {cure} to write it again")
     return results
 
 
@@ -110,15 +119,13 @@ def analyze_into(
     source = VideoFile(video, settings.view, settings.span)
     about = describe_run(video.name, source.geometry, source.fps, settings, detector)
     about |= {"source": describe_source(video), "video": files.VIDEO if settings.video else None}
-    try:
-        with (
-            staging(folder, overwrite) as scratch,
-            closing(ResultsWriter(scratch, about)) as writer,
-        ):
-            events = _run(source, writer, settings, detector, progress)
-            writer.finish(problems=source.problems, events=events)
-    except OSError as error:
-        raise OutputError(f"{folder} cannot be written: {first_line(error)}") from error
+    with (
+        writing_to(folder),
+        staging(folder, overwrite) as scratch,
+        closing(ResultsWriter(scratch, about)) as writer,
+    ):
+        events = _run(source, writer, settings, detector, progress)
+        writer.finish(problems=source.problems, events=events)
     return Results(folder)
 
 

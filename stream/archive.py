@@ -11,14 +11,14 @@ from typing import Final
 from stream.analysis import PathLike, analyze_into, finished_results
 from stream.cluster import spread
 from stream.errors import InputError, OutputError
-from stream.files import VIDEO_SUFFIXES, expand_folders
+from stream.files import find_videos, real_path, size_of
 from stream.hands.detector import HandDetector
 from stream.progress import Progress, no_progress
-from stream.results import folder as files
 from stream.results.folder import Results
 from stream.results.places import choose_folder
 from stream.runtimes.machine import usable_cores
 from stream.settings import DEFAULT_DEVICE, Analysis, Device
+from stream.text.writing import writing_to
 
 CORES_PER_VIDEO: Final = 4
 """More than one reader can keep busy."""
@@ -35,7 +35,7 @@ class Outcome:
 
 
 def analyze_many(
-    paths: Iterable[PathLike],
+    paths: PathLike | Iterable[PathLike],
     out: PathLike,
     settings: Analysis | None = None,
     model: PathLike | None = None,
@@ -47,7 +47,8 @@ def analyze_many(
 ) -> Generator[Outcome]:
     """Videos and folders of them, each as it finishes. One bad video does not stop the rest."""
     taken: set[str] = set()
-    jobs = [(v, choose_folder(Path(out), v, taken, overwrite)) for v in _videos(paths)]
+    with writing_to(Path(out)):
+        jobs = [(v, choose_folder(Path(out), v, taken, overwrite)) for v in find_videos(paths)]
     settings = settings or Analysis()
     if cluster is None:
         yield from _here(jobs, settings, HandDetector(model, device), overwrite, progress)
@@ -55,7 +56,7 @@ def analyze_many(
     work = partial(
         _on_worker, settings, Path(model).resolve() if model else None, device, overwrite
     )
-    named = {(video.resolve(), folder.resolve()): video for video, folder in jobs}
+    named = {(real_path(video), folder.resolve()): video for video, folder in jobs}
     finished = spread(work, named, cluster, use_gpus=device != "cpu")
     for count, (job, outcome) in enumerate(finished, 1):
         progress(count, len(jobs))
@@ -67,17 +68,6 @@ def videos_at_once() -> int:
     return 1 + max(1, usable_cores() // CORES_PER_VIDEO)
 
 
-def _videos(paths: Iterable[PathLike]) -> list[Path]:
-    given = [Path(path) for path in paths]
-    found = {
-        video.resolve(): video
-        for video in expand_folders(given, VIDEO_SUFFIXES)
-        # Results kept inside an archive are not part of it.
-        if video in given or not (video.parent / files.OBSERVATIONS).exists()
-    }
-    return list(found.values())
-
-
 def _here(
     jobs: list[tuple[Path, Path]],
     settings: Analysis,
@@ -85,7 +75,7 @@ def _here(
     overwrite: bool,
     progress: Progress,
 ) -> Generator[Outcome]:
-    sizes = {video: video.stat().st_size if video.is_file() else 0 for video, _ in jobs}
+    sizes = {video: size_of(video) for video, _ in jobs}
     total, running = sum(sizes.values()), dict[Path, float]()
     finished = 0
     stopped = threading.Event()

@@ -5,6 +5,7 @@ Nothing heavy is imported here, so that `--help` can show the defaults at once.
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final, Literal, get_args
 
@@ -24,6 +25,30 @@ MIN_CONFIDENCE: Final = 0.25
 """An unsmoothed prediction below this is not reported as a hand."""
 
 
+def _store(frozen: object, **fields: object) -> None:
+    """Callers bring lists, generators and NumPy numbers; settings are hashed, reread and saved."""
+    for name, value in fields.items():
+        object.__setattr__(frozen, name, value)
+
+
+def _region(given: Any) -> Region:
+    """Grown to whole pixels, so that a hand's box may serve as one."""
+    with suppress(TypeError, ValueError, OverflowError):
+        x1, y1, x2, y2 = given
+        if 0 <= x1 < x2 and 0 <= y1 < y2:
+            return math.floor(x1), math.floor(y1), math.ceil(x2), math.ceil(y2)
+    raise SettingsError(
+        f"{given} is not a region: give x1,y1,x2,y2 with 0 <= x1 < x2 and 0 <= y1 < y2"
+    )
+
+
+def _seconds(given: Any, name: str) -> float:
+    try:
+        return float(given)
+    except (TypeError, ValueError):
+        raise SettingsError(f"the {name} must be a number of seconds, not {given!r}") from None
+
+
 @dataclass(frozen=True)
 class View:
     """Which part of a camera's picture is used, for detection and for every output."""
@@ -36,11 +61,8 @@ class View:
     """Regions that are painted over, such as a face or a monitor."""
 
     def __post_init__(self) -> None:
-        for region in (*self.masks, *([self.crop] if self.crop else [])):
-            if len(region) != 4 or not (0 <= region[0] < region[2] and 0 <= region[1] < region[3]):
-                raise SettingsError(
-                    f"{region} is not a region: give x1,y1,x2,y2 with 0 <= x1 < x2 and 0 <= y1 < y2"
-                )
+        _store(self, mirror=bool(self.mirror), masks=tuple(map(_region, self.masks)))
+        _store(self, crop=None if self.crop is None else _region(self.crop))
 
 
 @dataclass(frozen=True)
@@ -52,6 +74,7 @@ class Smoothing:
     def __post_init__(self) -> None:
         if self.method not in get_args(Method):
             raise SettingsError(f"unknown smoother {self.method!r}: choose from {get_args(Method)}")
+        _store(self, delay_s=_seconds(self.delay_s, "delay"))
         if not self.delay_s >= 0:
             raise SettingsError(f"the delay must be 0 or more seconds, not {self.delay_s}")
 
@@ -64,6 +87,7 @@ class Span:
     end_s: float = math.inf
 
     def __post_init__(self) -> None:
+        _store(self, start_s=_seconds(self.start_s, "start"), end_s=_seconds(self.end_s, "end"))
         if not 0 <= self.start_s < self.end_s:
             raise SettingsError(
                 f"the start ({self.start_s} s) must lie between 0 and the end ({self.end_s} s)"
@@ -104,10 +128,9 @@ class Analysis:
 
     @classmethod
     def from_summary(cls, stored: Mapping[str, Any]) -> "Analysis":
-        crop, masks = stored["crop"], stored["masks"]
         return cls(
             Smoothing(stored["smoother"], parse_delay(str(stored["delay"]))),
-            View(stored["mirror"], crop and tuple(crop), tuple(map(tuple, masks))),
+            View(stored["mirror"], stored["crop"], stored["masks"]),
             Span(stored["start"], stored["end"] or math.inf),
             stored["video"],
             stored["keep_audio"],

@@ -55,7 +55,9 @@ class HandDetector:
         return {"name": f"{file.resolve().parent.name}/{file.name}", "sha256": digest}
 
     def observe_picture(self, rgb: Pixels, view: View | None = None) -> Observation:
-        return self.observe([Frame.from_rgb(rgb, view)])[0]
+        from stream.video.pictures import to_rgb  # Videos need no Pillow.
+
+        return self.observe([Frame.from_rgb(to_rgb(rgb), view)])[0]
 
     def observe(self, frames: Sequence[Frame]) -> list[Observation]:
         (rows,) = self._run(model_input(frames, self.input_wh))

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from stream.errors import InputError, OutputError, first_line
+from stream.errors import InputError, OutputError
 from stream.hands.states import HandState
 from stream.live.messages import utc_text
 from stream.progress import Progress, no_progress
@@ -22,11 +22,12 @@ from stream.results.places import describe_source, staging
 from stream.results.video import AnnotatedVideo, alerts_at
 from stream.results.writer import ResultsWriter
 from stream.settings import OFFLINE, Analysis, Method, Smoothing
+from stream.text.writing import writing_to
 from stream.video.file import VideoFile
 
 PathLike = str | os.PathLike[str]
 
-OUTDATED_VIDEO: Final = "annotated.outdated.mp4"
+OUTDATED_VIDEO: Final = files.OUTDATED_VIDEO
 NEEDED: Final = (
     "name",
     "frames",
@@ -93,7 +94,7 @@ def rebuild(
             about["edited"] = True
             notes.append("applied the corrections in segments.csv")
 
-    had_video = about["video"] in (files.VIDEO, OUTDATED_VIDEO)
+    had_video = about["video"] in files.VIDEOS
     old_video = earlier.folder / str(about["video"])
     outdated = changed or about["video"] == OUTDATED_VIDEO
     wanted = redraw and (source or (had_video and (outdated or not old_video.is_file())))
@@ -110,19 +111,14 @@ def rebuild(
             "to draw it again, run 'toolsight report' with --source and the original video"
         )
 
-    try:
-        with staging(target.resolve(), overwrite=not out) as scratch:
-            _write(earlier, scratch, about, states, footage, progress)
-            if keep_video:
-                _link(old_video, scratch / about["video"])
-            if out:
-                _link(earlier.folder / files.OBSERVATIONS, scratch / files.OBSERVATIONS)
-            elif kept := _set_aside(target / files.SEGMENTS, scratch / files.SEGMENTS):
-                notes.append(f"the earlier timeline is kept as {kept.name}")
-        if footage:
-            (target / OUTDATED_VIDEO).unlink(missing_ok=True)
-    except OSError as error:
-        raise OutputError(f"{target} cannot be written: {first_line(error)}") from error
+    with writing_to(target), staging(target.resolve(), overwrite=not out) as scratch:
+        _write(earlier, scratch, about, states, footage, progress)
+        if keep_video:
+            _link(old_video, scratch / about["video"])
+        if out:
+            _link(earlier.folder / files.OBSERVATIONS, scratch / files.OBSERVATIONS)
+        elif kept := _set_aside(target / files.SEGMENTS, scratch / files.SEGMENTS):
+            notes.append(f"the earlier timeline is kept as {kept.name}")
     return Rebuilt(Results(target), notes)
 
 

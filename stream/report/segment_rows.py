@@ -71,8 +71,7 @@ def read_segment_tools(
 
 def _middles(times_s: Sequence[float]) -> Floats:
     """A frame belongs to the segment that holds its middle. Outages do not stretch a frame."""
-    gaps = np.diff(times_s) if len(times_s) > 1 else np.array([0.002])
-    gaps = np.concatenate([gaps[:1], gaps, gaps[-1:]])
+    gaps = np.pad(np.diff(times_s), 1, "edge") if len(times_s) > 1 else np.full(2, 0.002)
     middles: Floats = np.array(times_s) + np.minimum(gaps[:-1], gaps[1:]) / 2
     return middles
 

@@ -1,6 +1,5 @@
 """Earlier results, as rebuilding, comparing and scoring read them."""
 
-import os
 import sys
 from array import array
 from collections.abc import Iterable, Iterator
@@ -8,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from stream.errors import InputError
-from stream.files import files_in
+from stream.files import PathLike, as_paths, files_in, real_path
 from stream.hands.states import SIDES, HandState, Side
 from stream.report.timeline import Timeline, checksum
 from stream.results import folder as files
@@ -16,18 +15,21 @@ from stream.results.folder import Results
 from stream.text.reading import read_table
 
 
-def find_results(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+def find_results(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     """Each results folder at or below these paths, once.
 
     A path without any stays in the list, so that reading it reports the fact.
     """
     found: dict[Path, Path] = {}
-    for path in map(Path, paths):
-        if path.name in (files.SEGMENTS, files.SUMMARY, files.HANDS) and path.is_file():
+    for path in as_paths(paths):
+        if (
+            path.name in (files.SEGMENTS, files.SUMMARY, files.HANDS, files.REPORT)
+            and path.is_file()
+        ):
             path = path.parent
         below = files_in(path, {".json"}) if not (path / files.SUMMARY).exists() else []
         for folder in [file.parent for file in below if file.name == files.SUMMARY] or [path]:
-            found.setdefault(folder.resolve(), folder)
+            found.setdefault(real_path(folder), folder)
     return list(found.values())
 
 

@@ -17,6 +17,8 @@ SEGMENTS: Final = "segments.csv"
 SUMMARY: Final = "summary.json"
 OBSERVATIONS: Final = "observations.bin"
 VIDEO: Final = "annotated.mp4"
+OUTDATED_VIDEO: Final = "annotated.outdated.mp4"
+VIDEOS: Final = (VIDEO, OUTDATED_VIDEO)
 REPORT: Final = "report.html"
 
 BOX_COLUMNS: Final = ("x1", "y1", "x2", "y2")

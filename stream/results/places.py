@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from stream.errors import InputError, OutputError
+from stream.files import real_path, size_of
 from stream.results import folder as files
 from stream.results.folder import Results
 
@@ -23,14 +24,14 @@ UNFINISHED: Final = ".unfinished-"
 
 def describe_source(video: Path) -> dict[str, Any]:
     """Knows a video again after a move or a copy, without reading all of it."""
-    size = video.stat().st_size if video.is_file() else 0
+    size = size_of(video)
     digest = hashlib.sha256(str(size).encode())
     if size:
         with video.open("rb") as file:
             for sample in range(SAMPLES + 1):
                 file.seek(max(0, (size - SAMPLE_BYTES) * sample // SAMPLES))
                 digest.update(file.read(SAMPLE_BYTES))
-    return {"path": str(video.resolve()), "bytes": size, "fingerprint": digest.hexdigest()}
+    return {"path": str(real_path(video)), "bytes": size, "fingerprint": digest.hexdigest()}
 
 
 def choose_folder(out: Path, video: Path, taken: set[str], overwrite: bool) -> Path:
@@ -70,7 +71,8 @@ def staging(folder: Path, overwrite: bool) -> Iterator[Path]:
             scratch.rename(folder)
         elif overwrite:
             # File by file, so that the user's own notes in the folder stay.
-            (folder / files.VIDEO).unlink(missing_ok=True)
+            for video in files.VIDEOS:  # An old one may show what a new mask hides.
+                (folder / video).unlink(missing_ok=True)
             for file in sorted(scratch.iterdir(), key=lambda file: file.name == files.SUMMARY):
                 file.replace(folder / file.name)
         else:

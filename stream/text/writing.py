@@ -7,10 +7,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from stream.errors import OutputError, first_line
+
 
 def spreadsheet_text(text: str) -> str:
     """Guards text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Turns a full disk, a read-only folder or a file in the way into an `OutputError`."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"{folder} cannot be written: {first_line(error)}") from error
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Opening a user's video file, and nothing that it points to."""
 
 import os
+import re
+import stat
 from pathlib import Path
 from typing import Any, Final
 
@@ -24,14 +26,10 @@ ANY_TAG_ENCODING: Final[dict[str, Any]] = (
 
 
 def open_container(path: Path) -> InputContainer:
-    if path.is_dir():
-        raise InputError(f"{path}: this folder holds no videos")
-    if not path.is_file():
-        raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
-    if path.stat().st_size == 0:
-        raise InputError(f"{path}: the file is empty")
-    if not os.access(path, os.R_OK):
-        raise InputError(f"{path}: permission denied")
+    if cause := _why_unreadable(path):
+        if re.match(r"\w{2,}:/", path.as_posix()):  # Not repeated, as it may hold a password.
+            raise InputError("an address is not a video file: for a camera, use 'toolsight live'")
+        raise InputError(f"{path}: {cause}")
     try:
         container: InputContainer = av.open(
             f"file:{path}",  # Or `case:1.mp4` would name a protocol.
@@ -46,6 +44,20 @@ def open_container(path: Path) -> InputContainer:
                 cause = "this MP4 has no index; its recording or copying was cut short"
         raise InputError(f"{path}: {cause}") from error
     return container
+
+
+def _why_unreadable(path: Path) -> str | None:
+    try:
+        status = path.stat()
+    except OSError as error:
+        return "no such file" if isinstance(error, FileNotFoundError) else first_line(error)
+    if not os.access(path, os.R_OK):
+        return "permission denied"
+    if stat.S_ISDIR(status.st_mode):
+        return "this folder holds no videos"
+    if not stat.S_ISREG(status.st_mode):
+        return "not a regular file"
+    return None if status.st_size else "the file is empty"
 
 
 def main_video(container: InputContainer, name: object) -> av.VideoStream:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Generator, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Final
+from typing import Final, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -27,6 +27,10 @@ MAY_BE_SPLICED: Final = frozenset({"mpegts", "mpeg"})
 MAX_SPLICE_GAP_S: Final = 10.0
 LENGTH_TOLERANCE_S: Final = 0.25
 MAX_DECODER_THREADS: Final = 16
+PACKETS_TO_SPLICE: Final = 3
+DAMAGED: Final = "the video is damaged: some frames are missing or corrupt"
+
+VideoPacket: TypeAlias = "av.Packet[av.VideoStream]"
 
 
 class VideoFile:
@@ -93,24 +97,24 @@ class VideoFile:
     ) -> Iterator[av.VideoFrame]:
         """Goes on past damage, and notes it."""
         self._tick_s = float(stream.time_base or 0)
-        damaged = False
-        for packet in islice(self._packets(container, stream), skipped, None):
+        packets = islice(self._packets(container, stream), skipped, None)
+        for packet, broken in _with_damage(packets, self._format in MAY_BE_SPLICED):
             try:
                 images = stream.decode(packet)
-                broken = bool(packet and packet.is_corrupt) or any(i.is_corrupt for i in images)
             except av.FFmpegError:
                 images, broken = [], True
-            if broken and not damaged:
-                damaged = True
-                self.problems.append("the video is damaged: some frames are missing or corrupt")
+            if (broken or any(i.is_corrupt for i in images)) and DAMAGED not in self.problems:
+                self.problems.append(DAMAGED)
             yield from images
 
     def _packets(
         self, container: InputContainer, stream: av.VideoStream
-    ) -> Iterator["av.Packet[av.VideoStream] | None"]:
+    ) -> Iterator["VideoPacket | None"]:
         """The video's packets, then None, which drains the decoder."""
         ticks_s = [float(other.time_base or 0) for other in container.streams]
         wanted, reached_s = stream.index, 0.0
+        # FFmpeg steps over a hole in an AVI without a word, but the index still lists its frames.
+        missing = len(stream.index_entries) if self._format == "avi" else 0
         try:
             # Every stream, since sound may outlast the picture in a file that is whole.
             for packet in container.demux():
@@ -118,6 +122,7 @@ class VideoFile:
                     end = (packet.pts or packet.dts or 0) + (packet.duration or 0)
                     reached_s = max(reached_s, end * ticks_s[packet.stream_index])
                     if packet.stream_index == wanted:
+                        missing -= 1
                         yield packet  # type: ignore[misc]
         except av.FFmpegError as error:
             self.problems.append(f"reading stopped at {reached_s:.1f} s: {first_line(error)}")
@@ -128,6 +133,8 @@ class VideoFile:
             slack_s = LENGTH_TOLERANCE_S + 2 / self.fps
             if self._format in STATES_ITS_LENGTH and reached_s < stated_s - slack_s:
                 self.problems.append(f"the file is cut short: {reached_s:.1f} of {stated_s:.1f} s")
+            elif missing > 0 and DAMAGED not in self.problems:
+                self.problems.append(DAMAGED)
         yield None
 
     def _before_start(self) -> tuple[int, list[float]]:
@@ -163,3 +170,24 @@ class VideoFile:
         self.problems = []
         earlier = sorted(stamp_s for stamp_s in stamps if stamp_s <= start_s)
         return (skipped, earlier) if len(set(stamps)) == len(stamps) else (0, [])
+
+
+def _with_damage(
+    packets: Iterator["VideoPacket | None"], may_be_spliced: bool
+) -> Iterator[tuple["VideoPacket | None", bool]]:
+    """Each packet, and whether data has been lost by then.
+
+    Where two whole streams are joined, FFmpeg calls one of the first's last packets corrupt.
+    The timestamps that jump back just after it tell that from a loss.
+    """
+    patience = PACKETS_TO_SPLICE if may_be_spliced else 0
+    due, previous = math.inf, -math.inf
+    for number, packet in enumerate(packets):
+        if packet is None:
+            yield None, due < math.inf
+            return
+        if packet.is_corrupt:
+            due = min(due, number + patience)
+        if may_be_spliced and (stamp := packet.dts) is not None:
+            due, previous = math.inf if stamp < previous else due, stamp
+        yield packet, number >= due

@@ -31,12 +31,15 @@ def read_picture(path: Path) -> Pixels:
 def read_samples(path: Path) -> Array:
     """[height, width] grey at the file's own depth, or [height, width, 3] 8-bit RGB."""
     try:
+        if path.is_dir():
+            raise InputError(f"{path}: this folder holds no pictures")
         with path.open("rb") as file:
             if file.read(132)[128:] == b"DICM":
                 return _read_dicom(path)
         with Image.open(path, formats=FORMATS) as image:
             check_picture_size(image.width, image.height, path)
             upright = ImageOps.exif_transpose(image)
+            upright.info.pop("transparency", None)  # Pillow warns when it drops a palette's.
             if upright.mode.startswith(("I", "F")):
                 samples = np.array(upright)
                 return samples.astype(samples.dtype.newbyteorder("="))
@@ -50,6 +53,12 @@ def read_samples(path: Path) -> Array:
 
 def to_rgb(samples: Array) -> Pixels:
     """Deeper samples are scaled by the bits that they use: 12-bit data often lies in 16."""
+    if not samples.size or samples.ndim < 2 or samples.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise InputError(
+            f"a picture is an array of [height, width] or [height, width, 3], not {samples.shape}"
+        )
+    if samples.ndim == 3 and samples.shape[2] != 3:
+        samples = samples[..., :3] if samples.shape[2] == 4 else samples[..., 0]
     if samples.dtype != np.uint8:
         peak = float(np.nanmax(samples))
         unit = samples.dtype.kind == "f" and peak <= 1

@@ -189,3 +189,46 @@ def test_a_cancelled_overwrite_leaves_the_earlier_results(clip, tmp_path, detect
         )
     assert {file.name: file.read_bytes() for file in folder.iterdir()} == before
     assert list((tmp_path / "out").iterdir()) == [folder]
+
+
+def test_one_frame_can_be_rebuilt(tmp_path, detector):
+    path = write_video(tmp_path / "a.mp4", numbered(1))
+    folder = toolsight.analyze(path, tmp_path, TABLES_ONLY, detector).folder
+    assert toolsight.rebuild(folder, "window").results.summary["frames"] == 1
+
+
+def test_an_outdated_video_counts_as_done_and_does_not_outlive_a_mask(clip, tmp_path, detector):
+    folder = toolsight.analyze(clip, tmp_path, detector=detector).folder
+    toolsight.rebuild(folder, discard_corrections=True, redraw=False)
+    assert toolsight.analyze(clip, tmp_path, detector=detector).summary["video_outdated"]
+    masked = Analysis(view=View(masks=((0, 0, 64, 48),)))
+    toolsight.analyze(clip, tmp_path, masked, detector, overwrite=True)
+    assert [video.name for video in folder.glob("*.mp4")] == ["annotated.mp4"]
+
+
+def test_settings_take_lists_generators_and_numpy_numbers(clip, tmp_path, detector):
+    view = View(crop=np.array([0, 0, 99, 80]), masks=(box for box in [[0.5, 0, 9.2, 9]]))
+    settings = Analysis(Smoothing(delay_s=np.float32(1)), view, Span(np.int64(0)), video=False)
+    stored = toolsight.analyze(clip, tmp_path, settings, detector).summary["settings"]
+    assert (stored["crop"], stored["masks"]) == ([0, 0, 99, 80], [[0, 0, 10, 9]])
+    for wrong in lambda: View(masks=(0, 0, 9, 9)), lambda: Smoothing(delay_s="all"):
+        with pytest.raises(toolsight.SettingsError):
+            wrong()
+
+
+def test_arrays_of_any_usual_shape(real_pictures, detector):
+    rgb = real_pictures[0]
+    expected = detector.observe_picture(rgb)
+    assert detector.observe_picture(np.dstack([rgb, rgb[..., 0]]) / 255) == expected
+    assert detector.observe_picture(rgb[..., :1]) == detector.observe_picture(rgb[..., 0])
+    for wrong in rgb[None], rgb[:0], rgb.transpose(2, 0, 1):
+        with pytest.raises(InputError, match="height, width"):
+            toolsight.detect(wrong, detector=detector)
+
+
+def test_paths_that_lead_nowhere_do_not_stop_a_batch(clip, tmp_path):
+    (tmp_path / "loop.mp4").symlink_to("loop.mp4")
+    paths = [tmp_path / "loop.mp4", "x" * 300, "rtsp://me:secret@camera/1", clip]
+    errors = [o.error for o in toolsight.analyze_many(paths, tmp_path / "out", TABLES_ONLY)]
+    assert (len(errors), errors.count(None)) == (4, 1)
+    assert "secret" not in str(errors)

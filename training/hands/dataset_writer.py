@@ -1,5 +1,6 @@
 """Writes a YOLO data set in the layout that CVAT calls "Ultralytics YOLO Detection"."""
 
+import tempfile
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from PIL import Image
 
 from stream.arrays import Pixels
 from stream.hands.states import SIDES, Side
-from stream.text.writing import write_text
+from stream.text.writing import write_text, writing_to
 from training.folders import require_empty_folder
 from training.hands.dataset import Label, label_row
 from training.hands.layouts import Split
@@ -33,6 +34,9 @@ def class_ids(tools: Iterable[str]) -> dict[tuple[Side, str], int]:
 class DataSetWriter:
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
         require_empty_folder(folder)
+        with writing_to(folder):  # Fails now, rather than after the videos have been searched.
+            nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+            tempfile.TemporaryFile(dir=nearest).close()
         self._folder, self._names = folder, names
         self._listed: dict[str, list[str]] = {}
 

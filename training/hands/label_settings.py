@@ -1,5 +1,7 @@
 """What `toolsight label` is asked for. Nothing heavy is imported, so `--help` can show it."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final
 
@@ -12,6 +14,12 @@ MAX_FRAMES: Final = 1000
 MAX_TOOLS: Final = 100
 MAX_TOOL_LETTERS: Final = 50
 """With its hand, a name then fits CVAT's 64 characters."""
+
+
+def tool_names(given: Iterable[str]) -> tuple[str, ...]:
+    """From `"scalpel, clamp"` or a list of such texts."""
+    text = given if isinstance(given, str) else ",".join(given)
+    return tuple(name for name in re.split("[,;]", text) if name.strip())
 
 
 @dataclass(frozen=True)

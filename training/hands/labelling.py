@@ -1,7 +1,6 @@
 """Videos in, a model-labelled YOLO data set out, for a person to correct."""
 
 import math
-import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -13,7 +12,7 @@ from typing import Final, NamedTuple
 
 from stream.boxes import Box
 from stream.errors import InputError
-from stream.files import VIDEO_SUFFIXES, expand_folders
+from stream.files import PathLike, find_videos
 from stream.hands.detector import HandDetector
 from stream.hands.states import EMPTY, Observation
 from stream.pipeline import Pipeline
@@ -27,7 +26,7 @@ from stream.video.frame import Frame
 from training.hands.dataset import Label
 from training.hands.dataset_writer import DataSetWriter, class_ids, class_names
 from training.hands.frame_choice import Glimpse, Reason, choose_frames
-from training.hands.label_settings import DEFAULT_FRAMES, LabelSettings
+from training.hands.label_settings import DEFAULT_FRAMES, LabelSettings, tool_names
 from training.hands.layouts import Split
 
 MIN_STEP_S: Final = 0.19
@@ -82,20 +81,21 @@ class _Thinned(NamedTuple):
 
 
 def label_videos(
-    videos: Iterable[str | os.PathLike[str]],
-    out: str | os.PathLike[str],
+    videos: PathLike | Iterable[PathLike],
+    out: PathLike,
     *,
     frames: int = DEFAULT_FRAMES,
     tools: Iterable[str] = (),
-    model: str | os.PathLike[str] | None = None,
+    model: PathLike | None = None,
     device: Device = DEFAULT_DEVICE,
     view: View | None = None,
     progress: Progress = no_progress,
 ) -> LabelledSet:
     """Picks up to `frames` from each video or folder of videos. No video is in two splits,
     unless it is the only one."""
-    settings, folder = LabelSettings(frames, tuple(tools)), Path(out)
-    paths = {path.resolve(): path for path in expand_folders(map(Path, videos), VIDEO_SUFFIXES)}
+    settings = LabelSettings(frames, tool_names(tools))
+    folder = Path(out)
+    paths = find_videos(videos)
     detector = HandDetector(model, device)
     set_tools = settings.tools_given(detector.tools)
     writer = DataSetWriter(folder, class_names(set_tools))
@@ -104,7 +104,7 @@ def label_videos(
         progress(step + share, 2 * len(paths))
 
     surveys, failures = [], []
-    for step, path in enumerate(paths.values()):
+    for step, path in enumerate(paths):
         try:
             surveys.append(_survey(VideoFile(path, view), detector, frames, partial(report, step)))
             failures += [f"{path}: {problem}" for problem in surveys[-1].video.problems]

@@ -12,7 +12,7 @@ from stream.report.stored import analysed_timeline
 from stream.report.timeline import Timeline
 from stream.report.wording import aligned
 from stream.results.folder import Results
-from stream.text.writing import write_json
+from stream.text.writing import write_json, writing_to
 from training.folders import require_empty_folder
 from training.timelines.frame_ranges import read_frame_ranges
 from training.timelines.metrics import Labels, TimelineScores, score_timelines
@@ -58,9 +58,10 @@ class TimelineEvaluation:
         out = Path(folder)
         if not overwrite:
             require_empty_folder(out)
-        out.mkdir(parents=True, exist_ok=True)
-        write_json(out / "metrics.json", self.to_json())
-        save_figure(timeline_figure(self.truth, self.analysed), out / "timeline.png")
+        with writing_to(out):
+            out.mkdir(parents=True, exist_ok=True)
+            write_json(out / "metrics.json", self.to_json())
+            save_figure(timeline_figure(self.truth, self.analysed), out / "timeline.png")
 
 
 def evaluate_timeline(

@@ -1,6 +1,5 @@
 """`toolsight label`: frames from your own videos, with the model's boxes to correct."""
 
-import re
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -45,7 +44,7 @@ def label(
             videos,
             out,
             frames=frames,
-            tools=[name for name in re.split("[,;]", ",".join(tools or ())) if name.strip()],
+            tools=tools or (),
             model=model,
             device=device,
             view=view_from(mirror, crop, mask),

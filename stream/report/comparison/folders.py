@@ -1,19 +1,17 @@
 """Results folders and a roster in, a comparison out."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from stream.errors import InputError
+from stream.files import PathLike
 from stream.report.comparison.attempts import flags_of, values_of
 from stream.report.comparison.roster import read_roster
 from stream.report.comparison.tasks import Comparison, compare_summaries
 from stream.report.stored import find_results, is_finished, reading_summary, segments_were_changed
 from stream.results.folder import Results
-
-PathLike = str | os.PathLike[str]
 
 
 def compare(
@@ -24,7 +22,7 @@ def compare(
     """Takes results folders, or folders that hold them. One that is unreadable is left out."""
     entries = read_roster(Path(roster)) if roster else ()
     summaries, unreadable = {}, []
-    for folder in find_results([results] if isinstance(results, str | os.PathLike) else results):
+    for folder in find_results(results):
         try:
             summaries[folder] = _summary(Results(folder))
         except InputError as error:

@@ -11,7 +11,7 @@ from stream.report.comparison.attempts import FIGURES, Attempt
 from stream.report.comparison.tasks import Comparison
 from stream.report.rendering import render
 from stream.report.wording import MISSING, aligned
-from stream.text.writing import write_table, write_text
+from stream.text.writing import write_table, write_text, writing_to
 
 PAGE_NAME: Final = "comparison.html"
 TABLE_NAME: Final = "comparison.csv"
@@ -26,9 +26,11 @@ def save_comparison(
     folder = Path(out)
     if not overwrite and any((folder / name).exists() for name in (PAGE_NAME, TABLE_NAME)):
         raise OutputError(f"{folder} holds a comparison: choose another --out, or add --overwrite")
-    folder.mkdir(parents=True, exist_ok=True)
-    write_table(folder / TABLE_NAME, *comparison_table(comparison))
-    write_text(folder / PAGE_NAME, comparison_page(comparison, folder))
+    page = comparison_page(comparison, folder)
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        write_table(folder / TABLE_NAME, *comparison_table(comparison))
+        write_text(folder / PAGE_NAME, page)
     return folder / PAGE_NAME
 
 

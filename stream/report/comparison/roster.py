@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -23,6 +23,9 @@ MONTH_FIRST: Final = ("%m %d %Y", "%m %d %y")
 TIMES: Final = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 SPREADSHEET_DAY_0: Final = datetime(1899, 12, 30)
 
+SplitPath = tuple[tuple[str, ...], str]
+"""A path's folded parts, and apart from them its video suffix, if any."""
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -32,12 +35,6 @@ class Entry:
     task: str
     date: datetime | None
     dominant_hand: Side | None
-
-    @property
-    def video_parts(self) -> tuple[str, ...]:
-        """The video's path without its suffix, whichever slashes it was typed with."""
-        path = PureWindowsPath(folded(self.row["video"]))
-        return (*path.parent.parts, path.stem if path.suffix in VIDEO_SUFFIXES else path.name)
 
 
 def folded(text: str) -> str:
@@ -97,29 +94,50 @@ def _date(text: str, numeric_days: tuple[str, ...]) -> datetime | None:
     return None
 
 
-def match_results(entries: Sequence[Entry], folders: Sequence[Path]) -> dict[Path, Entry]:
-    """An entry belongs to the results folder whose path ends most like its video's."""
-    by_name: dict[str, list[Path]] = {}
+def match_results(
+    entries: Sequence[Entry], folders: Sequence[Path], videos: Mapping[Path, str] | None = None
+) -> dict[Path, Entry]:
+    """An entry belongs to the results whose folder's or video's path ends most like its own.
+
+    `videos` holds each folder's source, as `a/x.mp4` and `b/x.mp4` give the folders `x` and `x-2`.
+    """
+    by_name: dict[str, list[tuple[Path, SplitPath]]] = {}
     for folder in folders:
-        by_name.setdefault(folded(folder.resolve().name), []).append(folder)
-    matched: dict[Path, Entry] = {}
+        known = [(tuple(map(folded, folder.resolve().parts)), "")]
+        known += [_split_path(videos[folder])] if videos and videos.get(folder) else []
+        for path in known:
+            by_name.setdefault(path[0][-1], []).append((folder, path))
+
+    claims = []
     for entry in entries:
-        parts = entry.video_parts
-        likeness = {folder: _shared_ending(parts, folder) for folder in by_name.get(parts[-1], ())}
-        best = [folder for folder, shared in likeness.items() if shared == max(likeness.values())]
+        wanted = _split_path(entry.row["video"])
+        offers = [(_likeness(wanted, path), f) for f, path in by_name.get(wanted[0][-1], ())]
+        if offers:
+            top = max(likeness for likeness, _ in offers)
+            claims.append((top[0], entry, list(dict.fromkeys(f for to, f in offers if to == top))))
+
+    held: dict[Path, tuple[int, Entry]] = {}
+    for likeness, entry, best in sorted(claims, key=lambda claim: claim[0], reverse=True):
+        if all(folder in held and held[folder][0] > likeness for folder in best):
+            continue  # Other lines fit these better, so this line's video has no results.
         if len(best) > 1:
             raise entry.row.error(
                 f"{entry.row['video']!r} may mean {best[0]} or {best[1]}: name its folder too"
             )
-        for folder in best:
-            rival = _shared_ending(matched[folder].video_parts, folder) if folder in matched else 0
-            if rival == likeness[folder]:
-                raise entry.row.error(f"line {matched[folder].row.line} names {folder} too")
-            if rival < likeness[folder]:
-                matched[folder] = entry
-    return matched
+        if best[0] in held:
+            raise entry.row.error(f"line {held[best[0]][1].row.line} names {best[0]} too")
+        held[best[0]] = likeness, entry
+    return {folder: held[folder][1] for folder in sorted(held, key=lambda f: held[f][1].row.line)}
 
 
-def _shared_ending(parts: Sequence[str], folder: Path) -> int:
-    pairs = zip(reversed(parts), reversed(folder.resolve().parts), strict=False)
-    return [*(part == folded(own) for part, own in pairs), False].index(False)
+def _split_path(text: str) -> SplitPath:
+    """Whichever slashes it was typed with."""
+    path = PureWindowsPath(folded(text))
+    suffix = path.suffix if path.suffix in VIDEO_SUFFIXES else ""
+    return (*path.parent.parts, path.name.removesuffix(suffix)), suffix
+
+
+def _likeness(one: SplitPath, other: SplitPath) -> tuple[int, bool]:
+    """How many parts they share at their ends, then whether their suffixes agree."""
+    pairs = zip(reversed(one[0]), reversed(other[0]), strict=False)
+    return [*(a == b for a, b in pairs), False].index(False), one[1] == other[1]

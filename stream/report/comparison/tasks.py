@@ -49,7 +49,8 @@ def compare_summaries(
     roster: Sequence[Entry] = (),
     reference_group: str | None = None,
 ) -> Comparison:
-    entries = match_results(roster, list(summaries))
+    videos = {folder: (s.get("source") or {}).get("path", "") for folder, s in summaries.items()}
+    entries = match_results(roster, list(summaries), videos)
     reference_group = _reference_group(roster, reference_group)
     hand_of = _dominant_hands(summaries, entries)
     names = Counter(folder.resolve().name for folder in summaries)
@@ -75,8 +76,8 @@ def compare_summaries(
 
     notes = []
     if missing := sorted({e.row.line for e in roster} - {e.row.line for e in entries.values()}):
-        videos = {entry.row.line: entry.row["video"] for entry in roster}
-        listed = ", ".join(videos[line] for line in missing[:10])
+        named = {entry.row.line: entry.row["video"] for entry in roster}
+        listed = ", ".join(named[line] for line in missing[:10])
         notes.append(f"{len(missing)} of the roster's videos have no results here: {listed}.")
     if roster and not any(entry.task for entry in roster):
         notes.append("The roster names no task, so all videos are compared as one task.")

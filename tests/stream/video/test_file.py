@@ -262,3 +262,28 @@ def test_bad_files_name_their_cause(tmp_path, make, cause):
     make(tmp_path / "bad.mp4")
     with pytest.raises(InputError, match=f"bad.mp4: .*{cause}"):
         VideoFile(tmp_path / "bad.mp4")
+
+
+def test_a_small_hole_in_an_avi_is_noticed(tmp_path):
+    path = write_video(tmp_path / "a.avi", numbered(40), codec="mjpeg", pix_fmt="yuvj420p")
+    with av.open(path) as container:
+        lost = list(container.demux())[20]
+    with path.open("r+b") as file:
+        file.seek(lost.pos - 8)
+        file.write(bytes(lost.size + 8))
+    video = VideoFile(path)
+    assert len(list(video.frames())) == 39
+    assert "damaged" in video.problems[0]
+
+
+def test_joined_transport_streams_are_whole_but_a_lost_packet_is_not(tmp_path):
+    path = write_video(tmp_path / "a.ts", numbered(21))
+    whole = path.read_bytes()
+    path.write_bytes(whole * 2)
+    video = VideoFile(path)
+    assert (len(list(video.frames())), video.problems) == (42, [])
+    with av.open(path) as container:
+        start = list(container.demux())[8].pos
+    path.write_bytes(whole[:start] + whole[start + 188 :] + whole)
+    list(video.frames())
+    assert "damaged" in video.problems[0]

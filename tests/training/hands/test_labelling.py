@@ -16,7 +16,7 @@ from training.demo.clips import write_clip
 from training.hands.dataset import read_dataset
 from training.hands.dataset_writer import class_ids, class_names
 from training.hands.evaluation import evaluate_model
-from training.hands.label_settings import LabelSettings
+from training.hands.label_settings import LabelSettings, tool_names
 from training.hands.labelling import label_videos
 
 
@@ -131,3 +131,13 @@ def test_the_command_goes_on_past_a_bad_video(clip, tmp_path):
     )
     with (tmp_path / "dataset/frames.csv").open() as table:
         assert [row["video"] for row in csv.DictReader(table)] == [str(clip)] * 4
+
+
+def test_tools_may_be_one_text():
+    assert tool_names("clamp,scalpel") == tool_names(["clamp", "scalpel;"]) == ("clamp", "scalpel")
+
+
+def test_an_unwritable_folder_fails_before_any_video_is_read(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(OutputError, match="cannot be written"):
+        label_videos(tmp_path / "gone.mp4", tmp_path / "file/set")

@@ -4,8 +4,9 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from stream.errors import SettingsError
+from stream.errors import OutputError, SettingsError
 from stream.report.comparison.folders import compare
+from stream.report.comparison.outputs import save_comparison
 from stream.report.rebuilding import rebuild
 from tests.stream.report.scripted import observations, write_results
 from ui.cli.main import app
@@ -109,3 +110,14 @@ def test_the_command_writes_a_table_and_a_page_and_replaces_neither(course, tmp_
     result = CliRunner().invoke(app, [*call, "missing"])
     assert (result.exit_code, "missing is not a results folder" in result.stderr) == (1, True)
     assert (tmp_path / "comparison-2/comparison.html").exists()
+
+
+def test_a_task_without_sutures_or_motion_gets_its_page(tmp_path):
+    for name in "ab":
+        write_results(tmp_path / name, observations([("empty", 2)], [("forceps", 2)]))
+    comparison = compare(tmp_path)
+    assert [attempt.rank for attempt in comparison.tasks[0].attempts] == [1, 1]
+    page = save_comparison(comparison, tmp_path / "out")
+    assert "a/report.html" in page.read_text()
+    with pytest.raises(OutputError, match="cannot be written"):
+        save_comparison(comparison, page)

@@ -60,12 +60,27 @@ def test_videos_are_matched_by_the_end_of_their_path(read):
     entries = read("video,person", r"D:\lab\Case.1.MP4,a", "week1/x.mp4,b", "week2/x,c", "w3/x,d")
     folders = [Path("out/case.1"), Path("week2/x"), Path("week1/x")]
     with pytest.raises(InputError, match="line 5: 'w3/x' may mean"):
-        match_results(entries, folders)
+        match_results(entries, [*folders, Path("week4/x")])
+    assert len(match_results(entries, folders)) == 3
     matched = match_results(entries[:3], folders)
     assert [matched[folder].person for folder in folders] == ["a", "c", "b"]
     assert match_results(entries[:3], folders[1:2])[folders[1]].person == "c"
     with pytest.raises(InputError, match="line 3: line 2 names"):
         match_results(read("video,person", "x,a", "X.mp4,b"), [Path("x")])
+
+
+def test_videos_of_one_name_are_told_apart_by_their_source(read):
+    videos = {Path("x"): "/c/ann/x.mp4", Path("x-2"): "/c/bob/x.mp4", Path("x-3"): "/c/bob/x.mov"}
+
+    def people(*rows):
+        matched = match_results(read("video,person", *rows), list(videos), videos)
+        return {folder.name: entry.person for folder, entry in matched.items()}
+
+    assert people("bob/x.mp4,Bob") == {"x-2": "Bob"}
+    assert people("cy/x.mp4,Cy", "bob/x.mp4,Bob", "ann/x.mp4,Ann") == {"x": "Ann", "x-2": "Bob"}
+    assert people("x,a", "x-2,b", "x.MOV,c") == {"x": "a", "x-2": "b", "x-3": "c"}
+    with pytest.raises(InputError, match="may mean x or x-2"):
+        people("x.mp4,a")
 
 
 @given(st.lists(st.text('ab,/\\.:-0139 T"', max_size=24), max_size=3))
