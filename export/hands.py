@@ -9,9 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from export.graph import Deployed
 from export.model import ALL_PRECISIONS, export_model
 from stream.arrays import Array, Pixels
 from stream.boxes import iou
+from stream.errors import InputError
 from stream.hands.classes import HandClasses
 from stream.hands.states import CANDIDATES_PER_HAND
 from stream.models.folder import ModelInfo, Precision
@@ -134,6 +136,12 @@ def hand_agreement(expected: list[Array], actual: list[Array]) -> float:
     )
 
 
+@torch.no_grad()
+def _sees_a_hand(network: Deployed, samples: Pixels) -> bool:
+    batches = torch.split(torch.from_numpy(samples), 8)
+    return any(network(batch)[0][..., 4:].max() >= MIN_CONFIDENCE for batch in batches)
+
+
 def export_hands(
     network: Any,
     class_names: Sequence[str],
@@ -142,14 +150,23 @@ def export_hands(
     precisions: Sequence[Precision] = ALL_PRECISIONS,
     *,
     overwrite: bool = False,
+    require_hands: bool = False,
 ) -> dict[Precision, float]:
-    """Exports an Ultralytics `DetectionModel` at the size of the samples, a multiple of 32."""
+    """Exports an Ultralytics `DetectionModel` at the size of the samples, a multiple of 32.
+
+    `require_hands` is for samples of unknown worth: on pictures without hands, INT8 is calibrated
+    wrongly and the parity check passes whatever it does.
+    """
     input_wh = samples.shape[2], samples.shape[1]
     head = network.model[-1]
     strides = [int(stride) for stride in head.stride]
     choice = CandidateChoice(HandClasses.from_names(class_names), strides, input_wh, head.reg_max)
     info = ModelInfo("hands", tuple(class_names), input_wh)
     body = YoloBody(network)
+    if require_hands and not _sees_a_hand(Deployed(body, choice, torch.float32), samples):
+        raise InputError(
+            "the network finds no hand in the calibration pictures: give some with one"
+        )
     return export_model(
         body, choice, info, samples, out, hand_agreement, precisions, overwrite=overwrite
     )

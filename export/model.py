@@ -15,6 +15,7 @@ from stream.arrays import Array
 from stream.errors import ModelError, OutputError
 from stream.models.folder import ModelInfo, Precision, precision_file
 from stream.runtimes.choice import cpu_runtime
+from stream.text.writing import writing_to
 
 Agreement = Callable[[list[Array], list[Array]], float]
 """From the network's outputs and an ONNX file's, over all samples: 1 means the same results."""
@@ -52,7 +53,8 @@ def export_model(
     expected = [np.concatenate(output) for output in zip(*parts, strict=True)]
     any_size = info.input_wh is None
     full = trace(network, pictures[:1], any_size)
-    out.mkdir(parents=True, exist_ok=True)
+    with writing_to(out):
+        out.mkdir(parents=True, exist_ok=True)
     agreements = {}
     with tempfile.TemporaryDirectory(dir=out) as scratch:
         for precision in precisions:

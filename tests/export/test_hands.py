@@ -10,9 +10,10 @@ import toolsight
 from export import quantization
 from export.hands import export_hands
 from stream.boxes import iou
-from stream.errors import ModelError, OutputError
+from stream.errors import InputError, ModelError, OutputError
 from stream.hands.detector import HandDetector
 from stream.video.pictures import read_picture
+from tests.media import number_in, numbered, write_video
 from training.hands.checkpoints import load_network
 from training.hands.exporting import calibration_samples
 from ui.cli.main import app
@@ -41,6 +42,18 @@ def test_the_command_writes_three_checked_files(tmp_path, stills):
     for precision in "fp32", "fp16", "int8":
         assert_finds_what_the_bundled_model_finds(tmp_path / f"{precision}.onnx", stills[:2])
     assert isinstance(CliRunner().invoke(app, call).exception, OutputError)
+
+
+def test_pictures_without_hands_check_nothing_and_are_refused(tmp_path):
+    black = write_video(tmp_path / "a.mp4", np.zeros((1, 48, 64, 3), np.uint8))
+    run = CliRunner().invoke(app, ["export", f"--out={tmp_path / 'out'}", f"--calibration={black}"])
+    assert isinstance(run.exception, InputError)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_video_that_states_no_length_is_sampled_to_its_end(tmp_path):
+    samples = calibration_samples([write_video(tmp_path / "a.h264", numbered(256))], (128, 96))
+    assert list(map(number_in, samples)) == list(range(0, 256, 2))
 
 
 def test_a_file_that_differs_fails_the_export(tmp_path, stills, monkeypatch):

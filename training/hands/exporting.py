@@ -28,11 +28,14 @@ def export_network(
     precisions: Sequence[Precision] = ALL_PRECISIONS,
     *,
     overwrite: bool = False,
+    require_hands: bool = False,
 ) -> dict[Precision, float]:
     """`calibration` names pictures, videos or folders like those that the model will see."""
     samples = calibration_samples(calibration, network.input_wh)
     names = list(network.names.values())
-    return export_hands(network, names, samples, out, precisions, overwrite=overwrite)
+    return export_hands(
+        network, names, samples, out, precisions, overwrite=overwrite, require_hands=require_hands
+    )
 
 
 def calibration_samples(sources: Sequence[Path], input_wh: tuple[int, int]) -> Pixels:
@@ -48,5 +51,6 @@ def _spread(file: Path, count: int) -> Iterator[Frame]:
     if file.suffix.lower() not in VIDEO_SUFFIXES:
         return iter([Frame.from_rgb(read_picture(file))])
     video = VideoFile(file)
-    step = max(1, int((video.duration_s or 0) * video.fps / count))
+    total = video.duration_s * video.fps if video.duration_s else sum(1 for _ in video.frames())
+    step = max(1, int(total / count))
     return islice(video.frames(), 0, step * count, step)

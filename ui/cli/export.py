@@ -46,6 +46,8 @@ def export(
 
     precisions = cast(list[Precision], list(dict.fromkeys(wanted)))
     network = load_network(checkpoint)
-    agreements = export_network(network, calibration, out, precisions, overwrite=overwrite)
+    agreements = export_network(
+        network, calibration, out, precisions, overwrite=overwrite, require_hands=True
+    )
     for name, agreement in agreements.items():
         typer.echo(f"{printable(precision_file(out, name))}: agreement {agreement:.4f}")
