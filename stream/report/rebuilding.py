@@ -17,7 +17,7 @@ from stream.progress import Progress, no_progress
 from stream.report.replay import corrected_states, read_corrections, smoothed_states
 from stream.report.stored import is_finished, reading_summary
 from stream.results import folder as files
-from stream.results.folder import Results
+from stream.results.folder import OUTDATED_VIDEO, Results
 from stream.results.places import describe_source, staging
 from stream.results.video import AnnotatedVideo, alerts_at
 from stream.results.writer import ResultsWriter
@@ -27,7 +27,6 @@ from stream.video.file import VideoFile
 
 PathLike = str | os.PathLike[str]
 
-OUTDATED_VIDEO: Final = files.OUTDATED_VIDEO
 NEEDED: Final = (
     "name",
     "frames",

@@ -8,28 +8,48 @@ from importlib.util import find_spec
 
 import psutil
 import pytest
+from PIL import Image
 
 from tests.media import write_video
 from tests.needs import command, free_port, require, toolsight
 from training.demo.scene import Scene
+from training.studies import read_records
 
 SAME_FILES = "hands.csv", "segments.csv", "observations.bin"
 
 
-@pytest.fixture
-def cluster(monkeypatch):
+@pytest.fixture(scope="module")
+def cluster():
+    """Shared, since it starts slowly. The test that kills its second node comes last."""
     require(find_spec("ray"), "ray")
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray's switch for loopback only.
-    monkeypatch.setenv("RAY_health_check_period_ms", "300")
-    monkeypatch.setenv("RAY_health_check_initial_delay_ms", "0")
-    from ray.cluster_utils import Cluster
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray's switch for loopback only.
+        patch.setenv("RAY_health_check_period_ms", "500")
+        patch.setenv("RAY_health_check_initial_delay_ms", "0")
+        from ray.cluster_utils import Cluster
 
-    node = {"num_cpus": 1, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
-    nodes = Cluster(True, head_node_args=node | {"include_dashboard": False})
-    try:
-        yield nodes.address, nodes.add_node(**node)
-    finally:
-        nodes.shutdown()
+        node = {"num_cpus": 1, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
+        nodes = Cluster(True, head_node_args=node | {"include_dashboard": False})
+        try:
+            yield nodes.address, nodes.add_node(**node)
+        finally:
+            nodes.shutdown()
+
+
+def test_a_study_gives_the_local_results(tmp_path, cluster, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # As on the nodes: threads change the rounding.
+    (tmp_path / "photos").mkdir()
+    for seed in range(8):
+        Image.fromarray(Scene(seed, 5).picture(2)).save(tmp_path / f"photos/{seed}.png")
+    call = "distortions study photos --noise 0,40 --repeats 1 --steps 3 --batch 2 --device cpu"
+    call += " --train-pictures 8 --test-pictures 8 --out"
+    records = []
+    for out, *flags in ["spread", "--cluster", cluster[0]], ["local"]:
+        run = toolsight(*call.split(), out, *flags, cwd=tmp_path)
+        assert run.returncode == 0, run.stderr
+        records.append(read_records(tmp_path / out))
+    assert len(records[0]) == 2
+    assert records[0] == records[1]
 
 
 def test_results_equal_local_ones_although_a_node_is_killed(tmp_path, cluster):

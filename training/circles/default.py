@@ -19,7 +19,8 @@ from training.circles.evaluation import evaluate_circles
 from training.circles.generator import generate_circles
 from training.circles.networks import OutlineNetwork, outline_loss
 from training.circles.scenes import SIZES, draw_scenes
-from training.circles.settings import DEFAULT_MINUTES, DEFAULT_SEED, CircleRecipe, require_between
+from training.circles.settings import DEFAULT_MINUTES, DEFAULT_SEED, CircleRecipe
+from training.ranges import require_between
 from training.run_record import write_run_record
 
 BATCH_SIZE: Final = {"cuda": 512, "cpu": 32}

@@ -8,7 +8,8 @@ import numpy as np
 
 from stream.arrays import Array
 from stream.circles.geometry import Circle
-from training.circles.settings import DEFAULT_SEED, MAX_COUNT, CircleRecipe, require_between
+from training.circles.settings import DEFAULT_SEED, MAX_COUNT, CircleRecipe
+from training.ranges import require_between
 
 NOISE_MEAN: Final = 0.5
 FRESH_STREAM: Final = 1000

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Literal, get_args
 
 from stream.errors import SettingsError
+from training.ranges import require_between
 
 Noise = Literal["gaussian", "uniform"]
 Architecture = Literal["default", "baseline"]
@@ -49,8 +50,3 @@ class CircleRecipe:
             math.ceil(self.img_size / 10) if self.min_radius is None else self.min_radius,
             math.ceil(self.img_size / 2) if self.max_radius is None else self.max_radius,
         )
-
-
-def require_between(name: str, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise SettingsError(f"{name} must be from {least:,} to {most:,}, not {value}")

@@ -15,12 +15,12 @@ from stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, title_of
 from stream.errors import InputError
 from stream.progress import Progress, no_progress
 from stream.video.pictures import read_picture
-from training.circles.settings import require_between
 from training.coco import Boxes, Precision, average_precision
 from training.distortions.generator import Sample
 from training.distortions.samples import Generated, Packed, Samples, pack
 from training.distortions.settings import DEFAULT_PICTURES, MAX_PICTURES, MAX_SEED, Recipe, Split
 from training.distortions.stored import open_samples
+from training.ranges import require_between
 
 LEAST_CONFIDENCE: Final = 0.01
 CHUNK: Final = 50

@@ -5,7 +5,7 @@ from typing import Final, Literal, get_args
 
 from stream.distortions.kinds import KINDS, Kind
 from stream.errors import SettingsError
-from training.circles.settings import require_between
+from training.ranges import require_between
 
 Backbone = Literal["slim", "mobilenet", "resnet18", "vgg16"]
 Split = Literal["train", "valid", "test"]

@@ -16,7 +16,6 @@ from stream.runtimes.machine import usable_cores
 from stream.text.reading import Row, canonical_name, read_config, read_table
 from stream.text.writing import write_json, write_table
 from stream.video.pictures import read_picture
-from training.circles.settings import require_between
 from training.distortions.generator import Region, Sample
 from training.distortions.samples import Generated, Samples
 from training.distortions.settings import (
@@ -29,6 +28,7 @@ from training.distortions.settings import (
     Split,
 )
 from training.distortions.sources import DESCRIPTION_NAME, Sources, split_sources
+from training.ranges import require_between
 
 LABELS_NAME: Final = "labels.csv"
 COLUMNS: Final = ("file", "split", "source", "kind", "x1", "y1", "x2", "y2", "corners")

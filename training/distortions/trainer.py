@@ -24,7 +24,7 @@ from training.distortions.network import Decoder, Ssd
 from training.distortions.samples import Packed
 from training.distortions.settings import Recipe, Training
 from training.distortions.stored import open_samples
-from training.hands.optimizers import Muon
+from training.muon import Muon
 from training.run_record import RECORD_NAME, write_run_record
 
 TRAINING_RECIPE: Final = Recipe((*KINDS, "distortion"), clean_share=0.15, regions=2, varied=True)

@@ -4,11 +4,10 @@ import logging
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
-from stream.errors import SettingsError, ToolsightError
+from stream.errors import SettingsError, ToolsightError, first_line
 from ui.cli.terminal import say
 
 COMMAND_MODULES = [
@@ -41,8 +40,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for name in COMMAND_MODULES:
-    if find_spec(f"ui.cli.{name}"):
-        app.add_typer(import_module(f"ui.cli.{name}").app)
+    app.add_typer(import_module(f"ui.cli.{name}").app)
 
 
 class _SayHandler(logging.Handler):
@@ -53,14 +51,17 @@ class _SayHandler(logging.Handler):
 
 def main() -> None:
     log = logging.getLogger("toolsight")
-    log.addHandler(_SayHandler())
+    log.handlers = [_SayHandler()]
     log.setLevel(logging.INFO)
     log.propagate = False
     # Unwinds as Ctrl-C does, so that unfinished files are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app()
-    except (ToolsightError, OSError) as error:
+    except OSError as error:
+        say(f"error: {f'{error.filename}: ' if error.filename else ''}{first_line(error)}")
+        sys.exit(1)
+    except ToolsightError as error:
         say(f"error: {error}")
         sys.exit(2 if isinstance(error, SettingsError) else 1)
     except ModuleNotFoundError as error:

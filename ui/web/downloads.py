@@ -12,8 +12,8 @@ from stream.errors import ToolsightError
 from stream.report.comparison import outputs
 from stream.report.comparison.folders import compare
 from stream.report.comparison.tasks import Comparison
-from stream.report.rebuilding import OUTDATED_VIDEO
 from stream.results import folder as files
+from stream.results.folder import OUTDATED_VIDEO
 from stream.text.writing import write_table
 from ui.web.scratch import Scratch
 from ui.web.shelf import Shelf

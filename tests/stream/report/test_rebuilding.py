@@ -6,7 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from stream.errors import InputError, OutputError
-from stream.report.rebuilding import OUTDATED_VIDEO, rebuild
+from stream.report.rebuilding import rebuild
+from stream.results.folder import OUTDATED_VIDEO
 from stream.results.places import describe_source
 from tests.stream.report.scripted import observations, write_results
 from ui.cli.main import app

@@ -4,8 +4,9 @@ import pytest
 import torch
 
 from training.hands.checkpoints import build_network
-from training.hands.optimizers import Muon, build_optimizers, orthogonal
+from training.hands.optimizers import build_optimizers
 from training.hands.recipe import OptimizerName
+from training.muon import Muon, orthogonal
 
 
 @pytest.mark.parametrize("shape", [(2, 16, 144), (2, 32, 16)])
