@@ -45,8 +45,8 @@ def assert_serves(call, folder):
 @pytest.mark.timeout(600)
 def test_the_readme_on_a_fresh_install(tmp_path):
     tree, work = tmp_path / "tree", tmp_path / "work"
-    litter = shutil.ignore_patterns(".*", "__pycache__", "runs", "results")
-    shutil.copytree(ROOT, tree, ignore=litter)
+    unshipped = {"runs", "results", "build", "dist", *(path.name for path in ROOT.glob(".*"))}
+    shutil.copytree(ROOT, tree, ignore=lambda folder, _: unshipped if folder == str(ROOT) else ())
     work.mkdir()
     first, *others = [call for call in readme_commands() if call[0] == "./run"]
     assert first == ["./run", "demo"]

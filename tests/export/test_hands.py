@@ -57,7 +57,7 @@ def test_a_video_that_states_no_length_is_sampled_to_its_end(tmp_path):
 
 
 def test_a_file_that_differs_fails_the_export(tmp_path, stills, monkeypatch):
-    def spoil(graph, samples):
+    def spoil(graph, *_):
         weights = max(graph.graph.initializer, key=lambda t: "layers.1." in t.name and len(t.dims))
         weights.CopyFrom(numpy_helper.from_array(-numpy_helper.to_array(weights), weights.name))
         return graph
