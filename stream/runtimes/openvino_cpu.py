@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Final
 
 import openvino
 
@@ -9,11 +10,14 @@ from stream.arrays import Array
 from stream.runtimes.batches import in_fixed_batches
 from stream.runtimes.contract import Signature
 
+# Each Core swaps in a signal stack of its own. Two that are freed out of order leave the process
+# with a stack that is gone, and the next Ctrl-C is a segmentation fault.
+CORE: Final = openvino.Core()
+
 
 class OpenVinoRuntime:
     def __init__(self, file: Path, lanes: int, threads: int) -> None:
-        core = openvino.Core()
-        model = core.read_model(file.read_bytes())
+        model = CORE.read_model(file.read_bytes())
         port = model.inputs[0]
         shape = tuple(axis.get_length() if axis.is_static else None for axis in port.partial_shape)
         described = model.has_rt_info("framework")
@@ -36,7 +40,7 @@ class OpenVinoRuntime:
             # Decoding and encoding share these cores.
             "ENABLE_CPU_PINNING": False,
         }
-        compiled = core.compile_model(model, "CPU", options)
+        compiled = CORE.compile_model(model, "CPU", options)
         self._idle: SimpleQueue[openvino.InferRequest] = SimpleQueue()
         for _ in range(lanes):
             self._idle.put(compiled.create_infer_request())

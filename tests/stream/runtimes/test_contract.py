@@ -1,5 +1,7 @@
 """One suite over every runtime. The CUDA ones run wherever a GPU exists."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
@@ -138,3 +140,20 @@ def test_a_wrong_model_is_named_in_one_line(tmp_path, name, content, cause):
 def test_a_model_for_another_task_is_refused():
     with pytest.raises(ModelError, match="for hands, not for circles"):
         load_runtime(HANDS, "circles", "cpu")
+
+
+def test_signals_still_work_after_models_are_freed():
+    program = """
+import gc, signal, toolsight
+first, second = toolsight.CircleDetector(), toolsight.CircleDetector()
+del first
+gc.collect()
+del second
+gc.collect()
+try:
+    signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (run.returncode, run.stdout) == (0, "interrupted\n")
