@@ -57,7 +57,7 @@ def decode_alone(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--frames", type=int, nargs="+", default=[60, 600])
+    parser.add_argument("--frames", type=int, nargs="+", default=[30, 300])
     call = parser.parse_args()
     detector = toolsight.HandDetector(device="cpu")
     picture = np.random.default_rng(0).integers(0, 256, (1, *detector.input_wh[::-1], 3), np.uint8)

@@ -51,7 +51,10 @@ def analyze_many(
         jobs = [(v, choose_folder(Path(out), v, taken, overwrite)) for v in find_videos(paths)]
     settings = settings or Analysis()
     if cluster is None:
-        yield from _here(jobs, settings, HandDetector(model, device), overwrite, progress)
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(_compile_report)
+            detector = HandDetector(model, device)
+        yield from _here(jobs, settings, detector, overwrite, progress)
         return
     work = partial(
         _on_worker, settings, Path(model).resolve() if model else None, device, overwrite
@@ -66,6 +69,13 @@ def analyze_many(
 def videos_at_once() -> int:
     """At least two, so that the cores work on while a file is opened or finished."""
     return 1 + max(1, usable_cores() // CORES_PER_VIDEO)
+
+
+def _compile_report() -> None:
+    """Loading the model leaves a core idle, and this is much of a short clip's time."""
+    from stream.report.rendering import environment
+
+    environment().get_template("report.html")
 
 
 def _here(

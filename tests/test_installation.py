@@ -12,7 +12,8 @@ import pytest
 
 from tests.needs import ROOT, free_port
 
-MAX_INSTALL_BYTES = 1.2e9
+MAX_INSTALL_BYTES = 1.2 * 2**30
+"""Without bytecode, which `scripts/install` leaves out."""
 
 
 def readme_commands():

@@ -30,7 +30,8 @@ class OpenVinoRuntime:
         )
         self.description = f"cpu (OpenVINO, {file.name})"
         self.batch_size = shape[0] or 1
-        self.lanes = lanes
+        # A spare thread has the next picture ready when a core comes free.
+        self.lanes = lanes + (lanes > 1)
         model.reshape([self.batch_size, *(axis or -1 for axis in shape[1:])])
         options = {
             "NUM_STREAMS": lanes,

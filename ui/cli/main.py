@@ -1,5 +1,7 @@
 """The `toolsight` command."""
 
+import atexit
+import gc
 import logging
 import signal
 import sys
@@ -56,6 +58,7 @@ def main() -> None:
     log.propagate = False
     # Unwinds as Ctrl-C does, so that unfinished files are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    atexit.register(gc.freeze)  # Searching all libraries for garbage at exit takes 0.1 s.
     try:
         app()
     except OSError as error:
