@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Generator, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Final
 
 from stream.analysis import PathLike, analyze_into, finished_results
@@ -98,17 +100,26 @@ def _here(
 
     with ThreadPoolExecutor(videos_at_once()) as pool:
         try:
-            for future in as_completed(
-                pool.submit(_one, *job, settings, detector, overwrite, partial(report, job[0]))
-                for job in jobs
-            ):
-                outcome = future.result()
+            done: SimpleQueue[Future[Outcome]] = SimpleQueue()
+            for job in jobs:
+                tell = partial(report, job[0])
+                future = pool.submit(_one, *job, settings, detector, overwrite, tell)
+                future.add_done_callback(done.put)
+            for _ in jobs:
+                outcome = _next_done(done).result()
                 running.pop(outcome.video, None)
                 finished += sizes[outcome.video]
                 yield outcome
         finally:
             stopped.set()
             pool.shutdown(cancel_futures=True)
+
+
+def _next_done(done: SimpleQueue[Future[Outcome]]) -> Future[Outcome]:
+    """Wakes often: a signal that lands on another thread does not end an endless wait."""
+    while True:
+        with suppress(Empty):
+            return done.get(timeout=0.05)
 
 
 def _one(
