@@ -1,7 +1,6 @@
 """One recorded video, from its file to its states or its results folder."""
 
 import math
-import os
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import asdict
@@ -14,6 +13,7 @@ from stream import __version__
 from stream.arrays import Pixels
 from stream.distortions.events import HealthEvent
 from stream.errors import InputError, OutputError
+from stream.files import PathLike
 from stream.hands.clipping import clipped
 from stream.hands.detector import HandDetector
 from stream.hands.states import HandState
@@ -30,8 +30,6 @@ from stream.smoothing.methods import make_smoother, unsmoothed
 from stream.text.writing import writing_to
 from stream.video.file import VideoFile
 from stream.video.geometry import Geometry
-
-PathLike = str | os.PathLike[str]
 
 PROGRESS_EVERY: Final = 8
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Final
 
-from stream.analysis import PathLike, analyze_into, finished_results
+from stream.analysis import analyze_into, finished_results
 from stream.cluster import spread
 from stream.errors import InputError, OutputError
-from stream.files import find_videos, real_path, size_of
+from stream.files import PathLike, find_videos, real_path, size_of
 from stream.hands.detector import HandDetector
 from stream.progress import Progress, no_progress
 from stream.results.folder import Results

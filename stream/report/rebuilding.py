@@ -2,7 +2,6 @@
 
 import filecmp
 import itertools
-import os
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from stream.errors import InputError, OutputError
+from stream.files import PathLike
 from stream.hands.states import HandState
 from stream.live.messages import utc_text
 from stream.progress import Progress, no_progress
@@ -24,8 +24,6 @@ from stream.results.writer import ResultsWriter
 from stream.settings import OFFLINE, Analysis, Method, Smoothing
 from stream.text.writing import writing_to
 from stream.video.file import VideoFile
-
-PathLike = str | os.PathLike[str]
 
 NEEDED: Final = (
     "name",

@@ -1,11 +1,11 @@
 """One video's results against its true timeline."""
 
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Final
 
 from stream.errors import SettingsError
+from stream.files import PathLike
 from stream.hands.states import SIDES, Side
 from stream.report.segment_rows import read_segment_tools
 from stream.report.stored import analysed_timeline
@@ -16,8 +16,6 @@ from stream.text.writing import write_json, writing_to
 from training.folders import require_empty_folder
 from training.timelines.frame_ranges import read_frame_ranges
 from training.timelines.metrics import Labels, TimelineScores, score_timelines
-
-PathLike = str | os.PathLike[str]
 
 FORMAT_VERSION: Final = 1
 LENGTH_TOLERANCE: Final = 0.05

@@ -1,6 +1,6 @@
 import csv
 import json
-import sys
+from functools import partial
 
 import pytest
 from PIL import Image
@@ -9,19 +9,13 @@ from stream.circles.geometry import Circle, circle_iou
 from training.circles import default
 from training.circles.config import PUBLISHED
 from training.circles.dataset import read_labels
-from ui.cli.main import main
 
 
 @pytest.fixture
-def circles(monkeypatch, capsys, tmp_path):
+def circles(in_process, monkeypatch, tmp_path):
     """Runs `toolsight circles ...` in a folder that holds a small data set."""
 
-    def run(arguments):
-        monkeypatch.setattr(sys, "argv", ["toolsight", "circles", *arguments.split()])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
+    run = partial(in_process, "circles")
     monkeypatch.chdir(tmp_path)
     sizes = "--img-size 32 --min-radius 8 --train 48 --validation 4 --test 5"
     assert run(f"generate --out data --noise-level 0.1 {sizes}")[0] == 0

@@ -1,25 +1,20 @@
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.distortion_pictures import write_photos
 from training.distortions import exporting
-from ui.cli.main import main
 
 
 @pytest.fixture
-def distortions(monkeypatch, capsys, tmp_path):
+def distortions(in_process, monkeypatch, tmp_path):
     """Runs `toolsight distortions ...` beside a folder of photos and a set made from them."""
 
-    def run(arguments):
-        monkeypatch.setattr(sys, "argv", ["toolsight", "distortions", *arguments.split()])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
+    run = partial(in_process, "distortions")
     monkeypatch.chdir(tmp_path)
     write_photos(Path("photos"), 4)
     assert run("generate photos --out data --count 8 --kinds Blob,distortion")[0] == 0
