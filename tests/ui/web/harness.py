@@ -1,5 +1,6 @@
 """A real server and a real browser, for the tests and the benchmark."""
 
+import asyncio
 import json
 import os
 import struct
@@ -7,10 +8,12 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
+from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import sync_playwright
-from websockets.sync.client import connect
+from websockets.asyncio.client import connect
 
 from tests.needs import command, free_port, program
 from tests.stream.live.servers import wait_for
@@ -99,10 +102,19 @@ def upload(page, *files):
 
 @contextmanager
 def live_socket(url, wish=None, cookies=None, **options):
-    """What a page opens, without the page."""
+    """What a page opens, without the page.
+
+    The blocking client of websockets reads and writes one TLS socket from two threads, and now and
+    then hangs in its handshake. The asyncio client keeps both on one.
+    """
     headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in (cookies or {}).items())}
     address = f"{url.replace('http', 'ws', 1)}/live"
-    with connect(address, additional_headers=headers, proxy=None, **options) as socket:
+    opening = connect(address, additional_headers=headers, proxy=None, **options)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(opening) as opened:
+        socket = SimpleNamespace(
+            send=lambda message: portal.call(opened.send, message),
+            recv=lambda timeout_s: portal.call(asyncio.wait_for, opened.recv(), timeout_s),
+        )
         socket.send(json.dumps({"wish": {"feeds": [0], "focus": 0, "delay": 0.5} | (wish or {})}))
         yield socket
 
