@@ -24,6 +24,8 @@ SAME_BOX: Final = 0.35
 
 That is about IoU 0.5, in a third of the operations.
 """
+TINY: Final = 1e-12
+"""Keeps a division finite where every score is zero."""
 
 
 class YoloBody(nn.Module):
@@ -62,7 +64,7 @@ class CandidateChoice(nn.Module):
     bins: Tensor
     class_ids: Tensor
     known: Tensor
-    columns: Tensor
+    edges: Tensor
 
     def __init__(
         self, classes: HandClasses, strides: Sequence[int], input_wh: tuple[int, int], bins: int
@@ -84,7 +86,7 @@ class CandidateChoice(nn.Module):
             "bins": torch.arange(float(bins))[:, None],
             "class_ids": torch.tensor([class_id or 0 for class_id in pairs]),
             "known": torch.tensor([[float(class_id is not None)] for class_id in pairs]),
-            "columns": torch.zeros(4 + self.tools, 1, dtype=torch.int64),
+            "edges": torch.zeros(4, 1, dtype=torch.int64),
         }
         for name, buffer in buffers.items():
             self.register_buffer(name, buffer)
@@ -93,19 +95,37 @@ class CandidateChoice(nn.Module):
         bins, logits = (
             torch.cat([_flat(level) for level in levels], 2) for levels in (maps[::2], maps[1::2])
         )
+        return self.choose(bins, logits)
+
+    def choose(self, bins: Tensor, logits: Tensor) -> Tensor:
+        """From [batch, 4 x bin, anchor] and [batch, class, anchor]."""
         bins = bins.reshape(-1, 4, self.bin_count, self.anchors).softmax(2)
         boxes = ((bins * self.bins).sum(2) * self.steps + self.centres).unsqueeze(1)
         scores = logits.index_select(1, self.class_ids).sigmoid() * self.known
         scores = scores.reshape(-1, 2, self.tools, self.anchors)
-        rows = torch.cat([torch.cat([boxes, boxes], 1), scores], 2)
-        strength = scores.amax(2, keepdim=True)
+        boxes = torch.cat([boxes, boxes], 1)
         reach = SAME_BOX * (boxes * self.steps.sign()).sum(2, keepdim=True)
-        chosen = []
+        strength = scores.amax(2, keepdim=True)
+        strengths, margins = [], []
         for _ in range(CANDIDATES_PER_HAND):
-            chosen.append(rows.gather(3, strength.argmax(3, keepdim=True) + self.columns))
-            distance = (boxes - chosen[-1][:, :, :4]).abs().sum(2, keepdim=True)
-            strength = strength * (distance > reach).float()
-        return torch.cat(chosen, 3).transpose(2, 3)
+            best = boxes.gather(3, strength.argmax(3, keepdim=True) + self.edges)
+            strengths.append(strength)
+            margins.append(reach - (boxes - best).abs().sum(2, keepdim=True))
+            strength = strength * (margins[-1] < 0).float()
+        return _voted(boxes, scores, torch.cat(strengths, 2), torch.cat(margins, 2))
+
+
+def _voted(boxes: Tensor, scores: Tensor, strengths: Tensor, margins: Tensor) -> Tensor:
+    """The anchors that see one box vote on its edges and its tool, the sure and the near the most.
+
+    That beats the best anchor alone. Its confidence is kept, since a mean would lower it.
+    """
+    weights = (strengths * strengths + TINY) * margins.relu()
+    rows = torch.cat([boxes, scores], 2).transpose(2, 3)
+    voted = weights @ rows / (weights.sum(3, keepdim=True) + TINY * TINY)
+    edges, tools = voted[..., :4], voted[..., 4:]
+    gain = strengths.amax(3, keepdim=True) / (tools.amax(3, keepdim=True) + TINY)
+    return torch.cat([edges, tools * gain], 3)
 
 
 def _flat(level: Tensor) -> Tensor:

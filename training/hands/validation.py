@@ -6,10 +6,10 @@ from typing import Any, Final
 import numpy as np
 import torch
 
-from stream.arrays import Floats
-from stream.boxes import distinct
+from export.hands import CandidateChoice
+from stream.hands.classes import HandClasses
 from stream.hands.detector import model_input
-from stream.hands.states import CANDIDATES_PER_HAND, SIDES
+from stream.hands.states import CANDIDATES_PER_HAND
 from stream.settings import View
 from stream.video.frame import Frame
 from stream.video.pictures import read_picture
@@ -17,8 +17,9 @@ from training.coco import Boxes
 from training.hands.class_list import ClassList
 from training.hands.dataset import Still
 from training.hands.evaluation import MIN_SCORE
+from training.hands.losses import BINS
 from training.hands.objective import run_network
-from training.hands.scoring import MIN_IOU, score
+from training.hands.scoring import score
 
 BATCH: Final = 32
 
@@ -31,7 +32,7 @@ class Validation:
         size_wh: tuple[int, int],
         mirrored: bool = False,
     ) -> None:
-        self._classes = classes
+        self._classes, self._size_wh = classes, size_wh
         self._pictures = np.empty((len(stills), size_wh[1], size_wh[0], 3), np.uint8)
         self._truths = []
         for still, picture in zip(stills, self._pictures, strict=True):
@@ -49,11 +50,17 @@ class Validation:
     @torch.no_grad()
     def figures(self, network: Any) -> dict[str, float]:
         device = next(network.parameters()).device
+        classes = HandClasses.from_names(self._classes.names)
+        class_ids = np.tile(classes.class_ids, CANDIDATES_PER_HAND).ravel()
         predictions: list[Boxes] = []
         for pictures in torch.from_numpy(self._pictures).split(BATCH):  # type: ignore[no-untyped-call]
             outputs = run_network(network, pictures.to(device))
-            boxes, scores = outputs.boxes().cpu().numpy(), outputs.logits.sigmoid().cpu().numpy()
-            predictions += map(self._candidates, boxes, scores)
+            choice = CandidateChoice(classes, list(outputs.levels), self._size_wh, BINS)
+            chosen = choice.choose(outputs.bins.flatten(2).mT.cpu(), outputs.logits.mT.cpu())
+            for rows in chosen.flatten(1, 2).numpy():
+                boxes, scores = rows[:, :4].repeat(len(classes.tools), 0), rows[:, 4:].ravel()
+                kept = scores >= MIN_SCORE
+                predictions.append(Boxes(boxes[kept], class_ids[kept], scores[kept]))
         result = score(self._truths, predictions, self._classes.names)
         return {
             "accuracy": result.accuracy,
@@ -61,14 +68,3 @@ class Validation:
             "map50": result.precision.map50,
             "map50_95": result.precision.map50_95,
         }
-
-    def _candidates(self, boxes: Floats, scores: Floats) -> Boxes:
-        anchors: list[int] = []
-        class_ids: list[int] = []
-        pairs = self._classes.pairs
-        for side in SIDES:
-            own = [class_id for class_id, pair in enumerate(pairs) if pair[0] == side]
-            best = distinct(boxes, scores[:, own].max(1), MIN_SCORE, MIN_IOU)[:CANDIDATES_PER_HAND]
-            anchors += [anchor for anchor in best for _ in own]
-            class_ids += own * len(best)
-        return Boxes(boxes[anchors], class_ids, scores[anchors, class_ids])
