@@ -98,7 +98,7 @@ def main():
     options = parser.parse_args()
     contenders = {
         "toolsight, full size": (ours, True),
-        "toolsight, small start": (ours, False),
+        "toolsight, windows": (ours, False),
         "Ultralytics, stock": (stock, None),
         "Ultralytics, forced onto every core": (stock, usable_cores()),
     }

@@ -1,7 +1,7 @@
 """One training picture from one or two stills: a single warp each, then colour in 8 bits."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -11,13 +11,16 @@ import cv2
 import numpy as np
 
 from stream.arrays import Array, Pixels
-from stream.boxes import area
+from stream.video.geometry import Size
 from training.hands.dataset import Label
-from training.hands.recipe import Flip
+from training.hands.recipe import STRIDE, Flip
 
 PAD: Final = (114, 114, 114)
 MIN_VISIBLE_SHARE: Final = 0.25
 """A hand of which less remains in the picture loses its label."""
+BACKGROUND_SHARE: Final = 0.1
+"""Of windows, those that lie anywhere in their still, so that the whole room is seen."""
+MIN_WINDOW_SIDE: Final = 4 * STRIDE
 EASED: Final = 0.25
 """The strength late in a run. Rotated boxes are loose, so ending gently tightens them again."""
 
@@ -30,20 +33,26 @@ class Augmenter:
     flip: Flip
     mirrored: Sequence[int]
     """For each class, the same tool in the other hand."""
-    size_wh: tuple[int, int]
-    zoom: float = 1.0
-    """The middle of the range of zooms. At 1, a still just fits the canvas."""
+    input_wh: Size
+    """At a zoom of 1, a still just fits this."""
+    window_wh: Size | None = None
+    """If set, only this much is painted, around the hands. They keep their size and detail."""
     strength: float = 1.0
     """Scales the share of pictures that are rotated, spliced, blended or shown close up."""
     close_up_share: float = 0.12
     blend_share: float = 0.0
+
+    @property
+    def canvas_wh(self) -> Size:
+        return self.window_wh or self.input_wh
 
     def render(self, draw: Callable[[], Sample], canvas: Pixels, random: Random) -> list[Label]:
         """Paints the canvas from the samples that `draw` gives, and returns its labels."""
         width = canvas.shape[1]
         chance = random.random() / self.strength
         if chance < 0.5:
-            seam = round(width * random.uniform(0.35, 0.65))
+            play = 0.08 if self.window_wh else 0.15  # Each part of a window must hold a hand.
+            seam = round(width * (0.5 + random.uniform(-play, play)))
             labels = self._place(draw(), canvas, (0, seam), random)
             labels += self._place(draw(), canvas, (seam, width), random)
         else:
@@ -59,54 +68,84 @@ class Augmenter:
     def _place(
         self, sample: Sample, canvas: Pixels, columns: tuple[int, int], random: Random
     ) -> list[Label]:
-        picture, labels = sample
-        (height, width), (rows, cols) = canvas.shape[:2], picture.shape[:2]
-        zoom = self.zoom * math.exp(random.uniform(math.log(0.65), math.log(1.6)))
-        focus = 0.5, 0.5
-        if random.random() < self.close_up_share * self.strength:
-            zoom = self.zoom * random.uniform(1.6, 3.2)
-            x1, y1, x2, y2 = random.choice(labels).box if labels else (0.2, 0.2, 0.8, 0.8)
-            focus = random.uniform(x1, x2), random.uniform(y1, y2)
-        elif labels:  # Zooming in on the middle would often lose hands that work near an edge.
-            pull = min(0.5, max(0.0, 1 - 1 / zoom)) / len(labels)
-            focus = (
-                0.5 + pull * sum(label.box[0] + label.box[2] - 1 for label in labels),
-                0.5 + pull * sum(label.box[1] + label.box[3] - 1 for label in labels),
-            )
+        (picture, labels), (left, right) = sample, columns
+        still_wh, room = np.array(picture.shape[1::-1]), np.array([right - left, len(canvas)])
+        close_up = not self.window_wh and random.random() < self.close_up_share * self.strength
+        zoom = random.uniform(1.6, 3.2) if close_up else 0.65 * (1.6 / 0.65) ** random.random()
+        flipped = random.random() < 0.5 and self.flip != "none"
+        turn = self._turn(zoom * min(self.input_wh / still_wh), flipped, random)
+        from_fractions = (turn * still_wh).T
+
+        corners = np.reshape([label.box for label in labels], (-1, 2, 2))
+        centres = corners.mean(1) @ from_fractions
+        # A hand does not fill its corners: the inscribed ellipse is turned, not the box.
+        reach = np.sqrt(np.square(corners[:, 1] - corners[:, 0]) @ np.square(from_fractions)) / 2
+        boxes = np.stack([centres - reach, centres + reach], 1)
+        if not self.window_wh:
+            target = self.input_wh * _point(0.35, 0.65, random) - (left, 0)
+            shift = target - _focus(corners, zoom, close_up, random) @ from_fractions
+        elif labels and random.random() >= BACKGROUND_SHARE:
+            shift = _framing(boxes, room, random)
+        else:
+            shift = room / 2 - _point(0.15, 0.85, random) @ from_fractions
+
+        # OpenCV counts from pixel centres; boxes count from pixel edges.
+        matrix = np.column_stack([turn, shift + (turn.sum(1) - 1) / 2])
+        canvas[:, left:right] = cv2.warpAffine(picture, matrix, room.tolist(), borderValue=PAD)
+
+        shown = (boxes + shift).clip(0, room)
+        visible = (shown[:, 1] - shown[:, 0]).prod(1) > MIN_VISIBLE_SHARE * 4 * reach.prod(1)
+        fractions = ((shown + np.array([left, 0])) / self.canvas_wh).reshape(-1, 4).tolist()
+        swapped = flipped and self.flip == "swap"
+        return [
+            Label(self.mirrored[class_id] if swapped else class_id, tuple(box))
+            for (class_id, _), box, kept in zip(labels, fractions, visible, strict=True)
+            if kept
+        ]
+
+    def _turn(self, scale: float, flipped: bool, random: Random) -> Array:
+        """The 2x2 matrix from a still's pixels to the canvas."""
         chance = random.random() / self.strength
         angle = math.radians(random.uniform(-1, 1) * (50 if chance < 0.12 else 13 * (chance < 0.8)))
-        flipped = random.random() < 0.5 and self.flip != "none"
-        scale, stretch = zoom * min(width / cols, height / rows), random.uniform(0.92, 1.08)
-        scale_x, scale_y = scale * stretch * (-1 if flipped else 1), scale / stretch
-        a, b = scale_x * math.cos(angle), -scale_y * math.sin(angle)
-        c, d = scale_x * math.sin(angle), scale_y * math.cos(angle)
-        shift_x = width * random.uniform(0.35, 0.65) - a * focus[0] * cols - b * focus[1] * rows
-        shift_y = height * random.uniform(0.35, 0.65) - c * focus[0] * cols - d * focus[1] * rows
+        cos, sin, stretch = math.cos(angle), math.sin(angle), random.uniform(0.92, 1.08)
+        x, y = scale * stretch * (-1 if flipped else 1), scale / stretch
+        return np.array([[x * cos, -y * sin], [x * sin, y * cos]])
 
-        left, right = columns
-        # OpenCV counts from pixel centres; boxes count from pixel edges.
-        matrix = [[a, b, shift_x - left + (a + b - 1) / 2], [c, d, shift_y + (c + d - 1) / 2]]
-        canvas[:, left:right] = cv2.warpAffine(
-            picture, np.array(matrix), (right - left, height), borderValue=PAD
-        )
 
-        placed = []
-        for class_id, (x1, y1, x2, y2) in labels:
-            x, y = (x1 + x2) / 2 * cols, (y1 + y2) / 2 * rows
-            x, y = a * x + b * y + shift_x, c * x + d * y + shift_y
-            # A hand does not fill its corners: the inscribed ellipse is turned, not the box.
-            half_w, half_h = (x2 - x1) / 2 * cols, (y2 - y1) / 2 * rows
-            reach_x, reach_y = (
-                math.hypot(a * half_w, b * half_h),
-                math.hypot(c * half_w, d * half_h),
-            )
-            x1, x2 = max(x - reach_x, left), min(x + reach_x, right)
-            y1, y2 = max(y - reach_y, 0), min(y + reach_y, height)
-            if x2 > x1 and area((x1, y1, x2, y2)) > MIN_VISIBLE_SHARE * 4 * reach_x * reach_y:
-                if flipped and self.flip == "swap":
-                    class_id = self.mirrored[class_id]
-                placed.append(Label(class_id, (x1 / width, y1 / height, x2 / width, y2 / height)))
-        return placed
+def window_for(samples: Iterable[Sample], input_wh: Size) -> Size:
+    """The window that holds all hands of a usual still, and a little around them."""
+    spans = []
+    for picture, labels in samples:
+        if labels:
+            still_wh = np.array(picture.shape[1::-1])
+            corners = np.reshape([label.box for label in labels], (-1, 2))
+            spans.append(np.ptp(corners, 0) * still_wh * min(input_wh / still_wh))
+    sides = (np.median(spans, 0) / STRIDE + 1).round() * STRIDE
+    width, height = np.minimum(np.maximum(sides, MIN_WINDOW_SIDE), input_wh)
+    return int(width), int(height)
+
+
+def _point(low: float, high: float, random: Random) -> Array:
+    return np.array([random.uniform(low, high), random.uniform(low, high)])
+
+
+def _focus(corners: Array, zoom: float, close_up: bool, random: Random) -> Array:
+    """The place in a still, in fractions, that comes to lie near the middle of a whole picture."""
+    if close_up:
+        low, high = corners[random.randrange(len(corners))] if len(corners) else (0.2, 0.8)
+        return np.asarray(low + (high - low) * _point(0, 1, random))
+    # Zooming in on the middle would often lose hands that work near an edge.
+    hands = corners.mean((0, 1)) if len(corners) else np.full(2, 0.5)
+    return np.asarray(0.5 + min(1.0, max(0.0, 2 - 2 / zoom)) * (hands - 0.5))
+
+
+def _framing(boxes: Array, room: Array, random: Random) -> Array:
+    """The shift that brings all boxes into the room, or one of them if they do not fit."""
+    low, high = boxes[:, 0].min(0), boxes[:, 1].max(0)
+    if (high - low > 1.05 * room).any():
+        low, high = boxes[random.randrange(len(boxes))]
+    play = np.maximum(room - (high - low), 0) + 0.1 * room
+    return np.asarray((room - low - high) / 2 + play * _point(-0.5, 0.5, random))
 
 
 def _recolour(canvas: Pixels, random: Random) -> None:

@@ -34,7 +34,7 @@ class BatchMaker:
     pinned: bool = False
 
     def make(self, step: int, augmenter: Augmenter) -> Batch:
-        width, height = augmenter.size_wh
+        width, height = augmenter.canvas_wh
         # Two stills may share a picture, and the shapes must not change from step to step.
         slots = 2 * max(1, *(gallery.most_labels for gallery in self.galleries))
         batch = Batch(

@@ -16,23 +16,22 @@ from torch import Tensor
 
 from stream.progress import Progress, no_progress
 from stream.runtimes.machine import usable_cores
-from training.hands.augmentation import EASED, Augmenter
+from stream.video.geometry import Size
+from training.hands.augmentation import EASED, Augmenter, window_for
 from training.hands.batches import Batch, BatchMaker
-from training.hands.class_list import ClassList
+from training.hands.dataset import Still
 from training.hands.galleries import PictureStore
 from training.hands.material import Material
 from training.hands.networks import build_student, load_teacher
 from training.hands.objective import Objective, Stepper
 from training.hands.optimizers import build_optimizers
-from training.hands.recipe import STRIDE, Recipe
+from training.hands.recipe import Recipe
 from training.hands.validation import Validation
 from training.loop import Figures, Schedule, train
 
 EASE_FROM: Final = 0.8
-SMALL_SIDE, SMALL_ZOOM = 2 / 3, 1.15
-"""A tighter view of the hands, on 44% of the pixels, teaches more per second than the whole."""
 CLIP_NORM: Final = 10.0
-MAX_VALID_STILLS: Final = 500
+MAX_SAMPLED_STILLS: Final = 500
 MAX_PAINTING_THREADS: Final = 8
 MIN_CHECKS, MAX_CHECKS = 10, 100
 MIN_STEPS_PER_CHECK: Final = 25
@@ -60,9 +59,7 @@ def fit(
     student = build_student(recipe, classes).to(device, memory_format=torch.channels_last)
     teacher = load_teacher(recipe.teacher, classes, device) if recipe.teacher else None
     schedule = _schedule(recipe, len(material.pictures()))
-    early, late = augmenters(recipe, classes, student.input_wh)
-    valid = material.stills("valid")
-    valid = valid[:: len(valid) // MAX_VALID_STILLS + 1]
+    valid = _thinned(material.stills("valid"))
     validation = None
     if any(still.labels for still in valid):
         validation = Validation(valid, classes, student.input_wh)
@@ -80,6 +77,9 @@ def fit(
         files = [file for gallery in galleries for file, _ in gallery.entries]
         for _ in pool.map(store.read, [file for file in files if isinstance(file, Path)]):
             pass
+        early = _augmenter(recipe, material, store, student.input_wh)
+        late = replace(early, strength=EASED)
+        log.info("learning from pictures of %dx%d", *early.canvas_wh)
         maker = BatchMaker(galleries, recipe.batch, recipe.seed, pool, device.type == "cuda")
 
         def batches(first: int) -> Iterator[Batch]:
@@ -113,18 +113,19 @@ def fit(
     return student, history
 
 
-def augmenters(
-    recipe: Recipe, classes: ClassList, size_wh: tuple[int, int]
-) -> tuple[Augmenter, Augmenter]:
-    """For most of a run, and for its end."""
-    early = Augmenter(recipe.flip, classes.mirrored, size_wh)
+def _augmenter(recipe: Recipe, material: Material, store: PictureStore, size_wh: Size) -> Augmenter:
+    augmenter = Augmenter(recipe.flip, material.classes.mirrored, size_wh)
     if recipe.teacher:  # A teacher's soft answers make harder pictures useful.
-        early = replace(early, close_up_share=0.25, blend_share=0.15)
-    late = replace(early, strength=EASED)
-    if recipe.starts_small:
-        width, height = (max(2, round(side * SMALL_SIDE / STRIDE)) * STRIDE for side in size_wh)
-        early = replace(early, size_wh=(width, height), zoom=SMALL_ZOOM)
-    return early, late
+        return replace(augmenter, close_up_share=0.25, blend_share=0.15)
+    if recipe.windowed:
+        stills = [still for each in material.training for still in each if still.labels]
+        samples = ((store.read(still.picture), still.labels) for still in _thinned(stills))
+        return replace(augmenter, window_wh=window_for(samples, size_wh))
+    return augmenter
+
+
+def _thinned(stills: list[Still]) -> list[Still]:
+    return stills[:: len(stills) // MAX_SAMPLED_STILLS + 1]
 
 
 def _keep_freed_memory() -> None:

@@ -14,7 +14,7 @@ Flip = Literal["swap", "naive", "none"]
 
 BUNDLED: Final = "bundled"
 NOTHING: Final = "nothing"
-EPOCHS_FROM_NOTHING: Final = 175
+EPOCHS_FROM_NOTHING: Final = 350
 EPOCHS_FROM_WEIGHTS: Final = 100
 MIN_DEFAULT_PICTURES: Final = 16_000
 """An epoch of a small data set is a step or two, and a new tool takes hundreds."""
@@ -38,7 +38,7 @@ class Recipe:
     network: Architecture | None = None
     size_wh: tuple[int, int] | None = None
     full_size: bool = False
-    """Unless this is set, a run from nothing and without a teacher starts on smaller pictures."""
+    """Unless set, a run from nothing and without a teacher learns from windows around the hands."""
     teacher: str | None = None
     """`bundled`, a run or a checkpoint."""
     unlabelled: tuple[Path, ...] = ()
@@ -91,7 +91,7 @@ class Recipe:
         return self.start or (BUNDLED if self.network in (None, "slim") else NOTHING)
 
     @property
-    def starts_small(self) -> bool:
+    def windowed(self) -> bool:
         untaught = self.origin == NOTHING and not self.teacher
         return untaught and not self.full_size and self.network != "dinov2"
 

@@ -47,7 +47,7 @@ def train(
     ] = None,
     size: SizeOption = None,
     full_size: Annotated[
-        bool, typer.Option("--full-size", help="From nothing: do not start on smaller pictures.")
+        bool, typer.Option("--full-size", help="From nothing: whole pictures, not just the hands.")
     ] = Recipe.full_size,
     epochs: Annotated[
         float | None,

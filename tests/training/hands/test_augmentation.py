@@ -8,7 +8,7 @@ import torch
 
 from stream.boxes import iou
 from training.hands import augmentation
-from training.hands.augmentation import Augmenter
+from training.hands.augmentation import Augmenter, window_for
 from training.hands.batches import BatchMaker
 from training.hands.dataset import Label
 from training.hands.galleries import PictureStore, rarity
@@ -18,8 +18,8 @@ from training.hands.recipe import Recipe
 SIZE_WH = (192, 128)
 
 
-@pytest.fixture
-def rendered(monkeypatch):
+@pytest.fixture(params=[None, (128, 96)], ids=["whole", "window"])
+def rendered(request, monkeypatch):
     """Renders of an ellipse whose left half is red and right half green, colours untouched."""
     monkeypatch.setattr(augmentation, "_recolour", lambda *_: None)
     monkeypatch.setattr(augmentation, "_degrade", lambda *_: None)
@@ -29,20 +29,22 @@ def rendered(monkeypatch):
     sample = picture, [Label(0, (100 / 320, 86 / 240, 181 / 320, 135 / 240))]
 
     def render(flip):
+        augmenter = Augmenter(flip, [1, 0], SIZE_WH, request.param)
         for seed in range(200):
-            canvas, drawn = np.empty((*SIZE_WH[::-1], 3), np.uint8), []
+            canvas, drawn = np.empty((*augmenter.canvas_wh[::-1], 3), np.uint8), []
             draw = lambda: drawn.append(1) or sample  # noqa: B023, E731
-            labels = Augmenter(flip, [1, 0], SIZE_WH).render(draw, canvas, Random(seed))
+            labels = augmenter.render(draw, canvas, Random(seed))
             if len(drawn) == 1 and labels and 0 < min(labels[0].box) < max(labels[0].box) < 1:
                 red, green = (np.argwhere(canvas[..., channel] > 127) for channel in (0, 1))
-                yield labels[0], np.vstack([red, green]), red[:, 1].mean() > green[:, 1].mean()
+                label = labels[0]._replace(box=np.multiply(labels[0].box, augmenter.canvas_wh * 2))
+                yield label, np.vstack([red, green]), red[:, 1].mean() > green[:, 1].mean()
 
     return render
 
 
 def test_a_box_follows_its_hand(rendered):
     overlaps = [
-        iou(np.multiply(label.box, SIZE_WH * 2), (*pixels.min(0)[::-1], *pixels.max(0)[::-1] + 1))
+        iou(label.box, (*pixels.min(0)[::-1], *pixels.max(0)[::-1] + 1))
         for label, pixels, _ in rendered("swap")
     ]
     assert len(overlaps) > 50
@@ -55,6 +57,31 @@ def test_a_box_follows_its_hand(rendered):
 )
 def test_only_a_swapping_flip_changes_the_hand(rendered, flip, seen):
     assert {(bool(mirrored), label.class_id) for label, _, mirrored in rendered(flip)} == seen
+
+
+def test_a_window_finds_a_hand_in_a_corner_and_shows_it_at_the_model_s_scale():
+    sample = np.zeros((480, 640, 3), np.uint8), [Label(0, (0.85, 0.0, 0.95, 0.1))]
+    augmenter = Augmenter("none", [1, 0], (384, 288), (128, 128), strength=0.01)
+    canvas = np.empty((128, 128, 3), np.uint8)
+    renders = [augmenter.render(lambda: sample, canvas, Random(seed)) for seed in range(300)]
+    widths = [128 * (labels[0].box[2] - labels[0].box[0]) for labels in renders if labels]
+    assert 0.85 < len(widths) / len(renders) < 0.97  # The rest show the room.
+    assert np.median(widths) == pytest.approx(38.4, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("boxes", "window_wh"),
+    [
+        ([(0.3, 0.4, 0.5, 0.6), (0.6, 0.5, 0.75, 0.7)], (192, 128)),
+        ([(0.5, 0.5, 0.51, 0.51)], (128, 128)),
+        ([(0, 0, 1, 1)], (384, 288)),
+    ],
+    ids=["two hands", "far away", "close up"],
+)
+def test_the_window_fits_the_hands_of_the_data_set(boxes, window_wh):
+    picture = np.zeros((480, 640, 3), np.uint8)
+    samples = [(picture, [Label(0, box) for box in boxes]), (picture, [])]
+    assert window_for(samples, (384, 288)) == window_wh
 
 
 def test_a_batch_depends_on_seed_and_step_but_not_on_threads(make_data_set):

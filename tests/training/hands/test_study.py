@@ -13,7 +13,7 @@ def test_the_published_preset_is_the_whole_grid_at_the_original_settings():
     recipes = PRESETS["published"].recipes(Path("data")).values()
     assert len(recipes) == 2 * 3 * 3
     assert {r.network for r in recipes} == {"s", "l"}
-    assert {(r.epochs, r.size_wh[0], r.starts_small) for r in recipes} == {(100, 640, False)}
+    assert {(r.epochs, r.size_wh[0], r.windowed) for r in recipes} == {(100, 640, False)}
 
 
 def test_the_reduced_preset_changes_one_factor_at_a_time():
