@@ -79,9 +79,21 @@ def analyze(
     """Writes a folder under `out`, unless one is there for this video, model and settings."""
     folder = choose_folder(Path(out), Path(video), set(), overwrite)
     settings, detector = settings or Analysis(), detector or HandDetector()
-    return (not overwrite and finished_results(folder, settings, detector)) or analyze_into(
-        Path(video), folder, settings, detector, overwrite, progress
-    )
+    return analyze_unless_finished(Path(video), folder, settings, detector, overwrite, progress)[0]
+
+
+def analyze_unless_finished(
+    video: Path,
+    folder: Path,
+    settings: Analysis,
+    detector: HandDetector,
+    overwrite: bool,
+    progress: Progress,
+) -> tuple[Results, bool]:
+    """The results, and whether they were there already."""
+    if not overwrite and (earlier := finished_results(folder, settings, detector)):
+        return earlier, True
+    return analyze_into(video, folder, settings, detector, overwrite, progress), False
 
 
 def finished_results(folder: Path, settings: Analysis, detector: HandDetector) -> Results | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Final
 
-from stream.analysis import analyze_into, finished_results
+from stream.analysis import analyze_unless_finished
 from stream.cluster import spread
 from stream.errors import InputError, OutputError
 from stream.files import PathLike, find_videos, real_path, size_of
@@ -131,12 +131,13 @@ def _one(
     progress: Progress,
 ) -> Outcome:
     try:
-        earlier = None if overwrite else finished_results(folder, settings, detector)
-        results = earlier or analyze_into(video, folder, settings, detector, overwrite, progress)
+        results, skipped = analyze_unless_finished(
+            video, folder, settings, detector, overwrite, progress
+        )
     except (InputError, OutputError) as error:
         return Outcome(video, error=str(error))
     problems = "; ".join(results.summary["problems"])
-    return Outcome(video, results, bool(earlier), f"{video}: {problems}" if problems else None)
+    return Outcome(video, results, skipped, f"{video}: {problems}" if problems else None)
 
 
 _worker_detector = cache(HandDetector)

@@ -1,4 +1,4 @@
-"""Ultralytics' detection loss in fixed shapes and with one more term; the loss against a teacher.
+"""Ultralytics' detection loss in fixed shapes, and the loss against a teacher.
 
 Ultralytics picks out the matched anchors, which makes the CPU wait for the GPU several times a
 step. Here every anchor is computed and weighted, so that a whole step fits in a CUDA graph.
@@ -17,9 +17,6 @@ from ultralytics.utils.tal import TaskAlignedAssigner, bbox2dist, dist2bbox, mak
 
 BINS: Final = 16
 BOX_GAIN, CLASS_GAIN, BINS_GAIN = 7.5, 1.0, 1.5
-NAMING_GAIN: Final = 1.5
-"""Of a cross-entropy among the classes, where a hand is. Most errors are a wrong tool, and a loss
-that scores each class by itself spends most of its effort on finding the hand."""
 TAUGHT_BINS_GAIN, TAUGHT_CLASS_GAIN, FEATURE_GAIN = 1.5, 2.0, 8.0
 TEMPERATURE: Final = 2.0
 FEATURE_STRIDE: Final = 16
@@ -123,13 +120,12 @@ def detection_loss(outputs: Outputs, truth: Truth, labelled: Tensor) -> Tensor:
     scores = functional.binary_cross_entropy_with_logits(
         outputs.logits, target_scores, labelled[:, None, None], reduction="sum"
     )
-    naming = -(target_scores * outputs.logits.log_softmax(2)).sum()
     overlaps = bbox_iou(boxes, target_boxes, xywh=False, CIoU=True)
     distances = bbox2dist(outputs.points, target_boxes / outputs.strides, BINS - 1)
     bins = DFLoss(BINS)(outputs.bins.view(-1, BINS), distances)
     placement = ((BOX_GAIN * (1 - overlaps) + BINS_GAIN * bins) * weights).sum()
-    total: Tensor = CLASS_GAIN * scores + NAMING_GAIN * naming + placement
-    return total / weights.sum().clamp(min=1)
+    loss: Tensor = (CLASS_GAIN * scores + placement) / weights.sum().clamp(min=1)
+    return loss
 
 
 def teacher_agrees(teacher: Outputs, truth: Truth) -> Tensor:

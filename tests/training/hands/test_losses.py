@@ -24,8 +24,7 @@ def untrained(layout):
 
 
 @pytest.mark.parametrize("layout", ["slim", "n"])
-def test_but_for_naming_the_loss_and_its_gradient_are_those_of_ultralytics(layout, monkeypatch):
-    monkeypatch.setattr(losses, "NAMING_GAIN", 0)
+def test_the_detection_loss_and_its_gradient_are_those_of_ultralytics(layout):
     network = untrained(layout)
     network.args = SimpleNamespace(box=losses.BOX_GAIN, cls=losses.CLASS_GAIN, dfl=losses.BINS_GAIN)
     batch = {
@@ -40,20 +39,6 @@ def test_but_for_naming_the_loss_and_its_gradient_are_those_of_ultralytics(layou
     stem = network.model[0].conv.weight
     mine, theirs = (torch.autograd.grad(loss, stem)[0] for loss in (ours, parts.sum()))
     assert (mine - theirs).norm() < 1e-3 * theirs.norm()
-
-
-def test_naming_punishes_a_wrong_class_where_a_hand_is_and_nowhere_else(monkeypatch):
-    outputs = Outputs.of(untrained("slim"), PICTURES)
-    truth = Truth(torch.tensor([[1], [-1]]), BOXES[:, :1] * torch.tensor([1, 0]).view(2, 1, 1))
-
-    def gradient():
-        return torch.autograd.grad(detection_loss(outputs, truth, torch.ones(2)), outputs.logits)[0]
-
-    with_naming = gradient()
-    monkeypatch.setattr(losses, "NAMING_GAIN", 0)
-    hand, no_hand = (with_naming - gradient()).sum(1)
-    assert hand[1] < -0.1 and hand[0] > 0.1
-    assert not no_hand.any()
 
 
 def test_an_unlabelled_picture_is_not_taken_for_an_empty_one():
