@@ -4,24 +4,31 @@ import os
 import subprocess
 import sys
 
+import psutil
 import pytest
+from gradio_client import Client, handle_file
 from PIL import Image
 
 from stream.privacy import SILENT_ENVIRONMENT
 from tests.media import numbered, quadrants, write_video
 from tests.needs import command, free_port, program
+from tests.stream.live.servers import wait_for
+from training.demo.scene import Scene
+from training.demo.stills import write_stills
 
 
-def connections(call, folder):
+def connections(call, folder, meanwhile=lambda _: None):
     # OpenVINO is silent by itself where CI is set, and consent files would lie in the home folder.
     kept = {k: v for k, v in os.environ.items() if k != "CI" and k not in SILENT_ENVIRONMENT}
     log = folder / "calls.log"
     trace = [program("strace"), "-f", "--seccomp-bpf", "-e", "connect,sendto,sendmsg,sendmmsg"]
     environment = kept | {"HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
-    run = subprocess.run(
-        [*trace, "-o", log, *call], cwd=folder, env=environment, capture_output=True
-    )
-    assert run.returncode == 0, run.stderr.decode()
+    with (folder / "output.log").open("w+") as output:
+        options = {"cwd": folder, "env": environment, "stdout": output, "stderr": output}
+        with subprocess.Popen([*trace, "-o", log, *call], **options) as run:
+            meanwhile(run)
+        output.seek(0)
+        assert run.returncode == 0, output.read()
     return [line for line in log.read_text().splitlines() if "AF_INET" in line]
 
 
@@ -35,6 +42,9 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("privacy")
     write_video(folder / "a.mp4", numbered(10))
     Image.fromarray(quadrants()).save(folder / "a.png")
+    (folder / "photos").mkdir()
+    for seed in range(4):
+        Image.fromarray(Scene(seed, 5).picture(2)).save(folder / f"photos/{seed}.png")
     return folder
 
 
@@ -46,9 +56,38 @@ def folder(tmp_path_factory):
         "live a.mp4 --duration 1",
         "demo --seconds 2 --out demo; label demo/demo.mp4 --frames 6 --out set;"
         "train set --epochs 1 --out run; evaluate set --model run",
+        "export --calibration photos --precision fp32 --out exported",
+        "circles generate --train 2 --validation 2 --test 2 --out rings; circles evaluate rings;"
+        "circles train --minutes 0.01 --out ring-run",
+        "distortions generate photos --count 4 --out damaged;"
+        "distortions evaluate photos --count 4;"
+        "distortions train photos --steps 1 --batch 2 --out damage-run;"
+        "distortions study photos --noise 0 --repeats 1 --steps 1 --batch 2 --train-pictures 2"
+        " --test-pictures 4 --out noise-study",
     ],
     ids=lambda calls: calls.split()[0],
 )
 def test_no_command_attempts_a_connection(folder, calls):
     for call in calls.split(";"):
         assert connections(command(*call.split()), folder) == [], call
+
+
+def test_the_study_of_hand_models_attempts_no_connection(folder):
+    write_stills(folder / "drawn", range(2))
+    call = "study drawn --sizes slim --optimizers muon --flips swap --epochs 1 --size 64 --out grid"
+    assert connections(command(*call.split()), folder) == []
+
+
+def test_a_server_attempts_no_connection_while_it_is_used(folder):
+    port = free_port()
+
+    def use(tracer):
+        try:
+            wait_for(lambda: "Ctrl+C" in (folder / "output.log").read_text(), 90)
+            client = Client(f"http://127.0.0.1:{port}", verbose=False)
+            assert "hands.csv" in client.predict(handle_file(folder / "a.mp4"), api_name="/analyze")
+        finally:
+            for server in psutil.Process(tracer.pid).children():
+                server.terminate()
+
+    assert connections(command("serve", "--port", port), folder, use) == []
