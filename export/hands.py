@@ -64,7 +64,7 @@ class CandidateChoice(nn.Module):
     bins: Tensor
     class_ids: Tensor
     known: Tensor
-    edges: Tensor
+    columns: Tensor
 
     def __init__(
         self, classes: HandClasses, strides: Sequence[int], input_wh: tuple[int, int], bins: int
@@ -86,7 +86,7 @@ class CandidateChoice(nn.Module):
             "bins": torch.arange(float(bins))[:, None],
             "class_ids": torch.tensor([class_id or 0 for class_id in pairs]),
             "known": torch.tensor([[float(class_id is not None)] for class_id in pairs]),
-            "edges": torch.zeros(4, 1, dtype=torch.int64),
+            "columns": torch.zeros(4 + self.tools, 1, dtype=torch.int64),
         }
         for name, buffer in buffers.items():
             self.register_buffer(name, buffer)
@@ -103,29 +103,20 @@ class CandidateChoice(nn.Module):
         boxes = ((bins * self.bins).sum(2) * self.steps + self.centres).unsqueeze(1)
         scores = logits.index_select(1, self.class_ids).sigmoid() * self.known
         scores = scores.reshape(-1, 2, self.tools, self.anchors)
-        boxes = torch.cat([boxes, boxes], 1)
-        reach = SAME_BOX * (boxes * self.steps.sign()).sum(2, keepdim=True)
+        rows = torch.cat([torch.cat([boxes, boxes], 1), scores], 2)
         strength = scores.amax(2, keepdim=True)
-        strengths, margins = [], []
+        reach = SAME_BOX * (boxes * self.steps.sign()).sum(2, keepdim=True)
+        chosen, votes = [], []
         for _ in range(CANDIDATES_PER_HAND):
-            best = boxes.gather(3, strength.argmax(3, keepdim=True) + self.edges)
-            strengths.append(strength)
-            margins.append(reach - (boxes - best).abs().sum(2, keepdim=True))
-            strength = strength * (margins[-1] < 0).float()
-        return _voted(boxes, scores, torch.cat(strengths, 2), torch.cat(margins, 2))
-
-
-def _voted(boxes: Tensor, scores: Tensor, strengths: Tensor, margins: Tensor) -> Tensor:
-    """The anchors that see one box vote on its edges and its tool, the sure and the near the most.
-
-    That beats the best anchor alone. Its confidence is kept, since a mean would lower it.
-    """
-    weights = (strengths * strengths + TINY) * margins.relu()
-    rows = torch.cat([boxes, scores], 2).transpose(2, 3)
-    voted = weights @ rows / (weights.sum(3, keepdim=True) + TINY * TINY)
-    edges, tools = voted[..., :4], voted[..., 4:]
-    gain = strengths.amax(3, keepdim=True) / (tools.amax(3, keepdim=True) + TINY)
-    return torch.cat([edges, tools * gain], 3)
+            chosen.append(rows.gather(3, strength.argmax(3, keepdim=True) + self.columns))
+            margin = reach - (boxes - chosen[-1][:, :, :4]).abs().sum(2, keepdim=True)
+            votes.append((strength * strength + TINY) * margin.relu())
+            strength = strength * (margin < 0).float()
+        # The anchors that see one box vote on its edges, the sure and the near the most. They do
+        # not vote on its tool, since that drowns a tool that is only glimpsed.
+        weights = torch.cat(votes, 2)
+        edges = weights @ boxes.transpose(2, 3) / (weights.sum(3, keepdim=True) + TINY * TINY)
+        return torch.cat([edges, torch.cat(chosen, 3).transpose(2, 3)[..., 4:]], 3)
 
 
 def _flat(level: Tensor) -> Tensor:

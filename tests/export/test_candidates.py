@@ -25,7 +25,7 @@ def test_a_lone_anchor_keeps_its_box_and_scores():
     assert left.isfinite().all() and right.isfinite().all()
 
 
-def test_neighbours_outvote_the_best_anchor_and_a_far_one_stays_apart():
+def test_neighbours_move_the_box_but_not_the_scores_and_a_far_anchor_stays_apart():
     left, _ = choose(
         {
             2: ([2, 1, 3, 2], [0.6, 0.5, 0]),
@@ -36,5 +36,5 @@ def test_neighbours_outvote_the_best_anchor_and_a_far_one_stays_apart():
     )
     x1, _, x2, _, empty, forceps = left[0].tolist()
     assert x1 == pytest.approx(8, abs=1e-3) and 89 < x2 < 96
-    assert empty < forceps == pytest.approx(0.6)
+    assert (empty, forceps) == pytest.approx((0.6, 0.5))
     assert left[1].tolist() == pytest.approx([136, 8, 168, 40, 0.4, 0], abs=1e-3)
