@@ -1,7 +1,7 @@
 """One training picture from one or two stills: a single warp each, then colour in 8 bits."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -13,16 +13,13 @@ import numpy as np
 from stream.arrays import Array, Pixels
 from stream.video.geometry import Size
 from training.hands.dataset import Label
-from training.hands.recipe import STRIDE, Flip
+from training.hands.recipe import Flip
 
 PAD: Final = (114, 114, 114)
 MIN_VISIBLE_SHARE: Final = 0.25
 """A hand of which less remains in the picture loses its label."""
 BACKGROUND_SHARE: Final = 0.1
 """Of windows, those that lie anywhere in their still, so that the whole room is seen."""
-MIN_WINDOW_SIDE: Final = 4 * STRIDE
-EASED: Final = 0.25
-"""The strength late in a run. Rotated boxes are loose, so ending gently tightens them again."""
 
 Sample = tuple[Pixels, Sequence[Label]]
 _LUMA: Final = np.array([[0.299, 0.587, 0.114]] * 3)
@@ -39,6 +36,7 @@ class Augmenter:
     """If set, only this much is painted, around the hands. They keep their size and detail."""
     strength: float = 1.0
     """Scales the share of pictures that are rotated, spliced, blended or shown close up."""
+    splice_share: float = 0.5
     close_up_share: float = 0.12
     blend_share: float = 0.0
 
@@ -50,14 +48,14 @@ class Augmenter:
         """Paints the canvas from the samples that `draw` gives, and returns its labels."""
         width = canvas.shape[1]
         chance = random.random() / self.strength
-        if chance < 0.5:
+        if chance < self.splice_share:
             play = 0.08 if self.window_wh else 0.15  # Each part of a window must hold a hand.
             seam = round(width * (0.5 + random.uniform(-play, play)))
             labels = self._place(draw(), canvas, (0, seam), random)
             labels += self._place(draw(), canvas, (seam, width), random)
         else:
             labels = self._place(draw(), canvas, (0, width), random)
-            if chance < 0.5 + self.blend_share:
+            if chance < self.splice_share + self.blend_share:
                 other, share = np.empty_like(canvas), random.uniform(0.4, 0.6)
                 labels += self._place(draw(), other, (0, width), random)
                 cv2.addWeighted(canvas, share, other, 1 - share, 0, dst=canvas)
@@ -110,19 +108,6 @@ class Augmenter:
         cos, sin, stretch = math.cos(angle), math.sin(angle), random.uniform(0.92, 1.08)
         x, y = scale * stretch * (-1 if flipped else 1), scale / stretch
         return np.array([[x * cos, -y * sin], [x * sin, y * cos]])
-
-
-def window_for(samples: Iterable[Sample], input_wh: Size) -> Size:
-    """The window that holds all hands of a usual still, and a little around them."""
-    spans = []
-    for picture, labels in samples:
-        if labels:
-            still_wh = np.array(picture.shape[1::-1])
-            corners = np.reshape([label.box for label in labels], (-1, 2))
-            spans.append(np.ptp(corners, 0) * still_wh * min(input_wh / still_wh))
-    sides = (np.median(spans, 0) / STRIDE + 1).round() * STRIDE
-    width, height = np.minimum(np.maximum(sides, MIN_WINDOW_SIDE), input_wh)
-    return int(width), int(height)
 
 
 def _point(low: float, high: float, random: Random) -> Array:

@@ -6,7 +6,6 @@ import math
 import platform
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, Final
@@ -16,8 +15,6 @@ from torch import Tensor
 
 from stream.progress import Progress, no_progress
 from stream.runtimes.machine import usable_cores
-from stream.video.geometry import Size
-from training.hands.augmentation import EASED, Augmenter, window_for
 from training.hands.batches import Batch, BatchMaker
 from training.hands.dataset import Still
 from training.hands.galleries import PictureStore
@@ -26,10 +23,10 @@ from training.hands.networks import build_student, load_teacher
 from training.hands.objective import Objective, Stepper
 from training.hands.optimizers import build_optimizers
 from training.hands.recipe import Recipe
+from training.hands.stages import plan_stages
 from training.hands.validation import Validation
 from training.loop import Figures, Schedule, train
 
-EASE_FROM: Final = 0.8
 CLIP_NORM: Final = 10.0
 MAX_SAMPLED_STILLS: Final = 500
 MAX_PAINTING_THREADS: Final = 8
@@ -77,15 +74,15 @@ def fit(
         files = [file for gallery in galleries for file, _ in gallery.entries]
         for _ in pool.map(store.read, [file for file in files if isinstance(file, Path)]):
             pass
-        early = _augmenter(recipe, material, store, student.input_wh)
-        late = replace(early, strength=EASED)
-        log.info("learning from pictures of %dx%d", *early.canvas_wh)
+        with_hands = [still for stills in material.training for still in stills if still.labels]
+        samples = ((store.read(still.picture), still.labels) for still in _thinned(with_hands))
+        stages = plan_stages(recipe, classes.mirrored, student.input_wh, samples)
         maker = BatchMaker(galleries, recipe.batch, recipe.seed, pool, device.type == "cuda")
 
         def batches(first: int) -> Iterator[Batch]:
             for step in count(first):
-                eased = max(done, schedule.reached(step, 0)) >= EASE_FROM
-                yield maker.make(step, late if eased else early)
+                reached = max(done, schedule.reached(step, 0))
+                yield maker.make(step, stages[max(s for s in stages if s <= reached)])
 
         objective = Objective(student, teacher)
         stepper = Stepper(objective)
@@ -111,17 +108,6 @@ def fit(
             progress=advance,
         )
     return student, history
-
-
-def _augmenter(recipe: Recipe, material: Material, store: PictureStore, size_wh: Size) -> Augmenter:
-    augmenter = Augmenter(recipe.flip, material.classes.mirrored, size_wh)
-    if recipe.teacher:  # A teacher's soft answers make harder pictures useful.
-        return replace(augmenter, close_up_share=0.25, blend_share=0.15)
-    if recipe.windowed:
-        stills = [still for each in material.training for still in each if still.labels]
-        samples = ((store.read(still.picture), still.labels) for still in _thinned(stills))
-        return replace(augmenter, window_wh=window_for(samples, size_wh))
-    return augmenter
 
 
 def _thinned(stills: list[Still]) -> list[Still]:

@@ -14,7 +14,7 @@ Flip = Literal["swap", "naive", "none"]
 
 BUNDLED: Final = "bundled"
 NOTHING: Final = "nothing"
-EPOCHS_FROM_NOTHING: Final = 350
+EPOCHS_FROM_NOTHING: Final = 200
 EPOCHS_FROM_WEIGHTS: Final = 100
 MIN_DEFAULT_PICTURES: Final = 16_000
 """An epoch of a small data set is a step or two, and a new tool takes hundreds."""
@@ -38,7 +38,7 @@ class Recipe:
     network: Architecture | None = None
     size_wh: tuple[int, int] | None = None
     full_size: bool = False
-    """Unless set, a run from nothing and without a teacher learns from windows around the hands."""
+    """Unless set, a run from nothing and without a teacher starts on windows around the hands."""
     teacher: str | None = None
     """`bundled`, a run or a checkpoint."""
     unlabelled: tuple[Path, ...] = ()

@@ -47,7 +47,7 @@ def train(
     ] = None,
     size: SizeOption = None,
     full_size: Annotated[
-        bool, typer.Option("--full-size", help="From nothing: whole pictures, not just the hands.")
+        bool, typer.Option("--full-size", help="From nothing: do not start on the hands alone.")
     ] = Recipe.full_size,
     epochs: Annotated[
         float | None,

@@ -8,7 +8,7 @@ import torch
 
 from stream.boxes import iou
 from training.hands import augmentation
-from training.hands.augmentation import Augmenter, window_for
+from training.hands.augmentation import Augmenter
 from training.hands.batches import BatchMaker
 from training.hands.dataset import Label
 from training.hands.galleries import PictureStore, rarity
@@ -67,21 +67,6 @@ def test_a_window_finds_a_hand_in_a_corner_and_shows_it_at_the_model_s_scale():
     widths = [128 * (labels[0].box[2] - labels[0].box[0]) for labels in renders if labels]
     assert 0.85 < len(widths) / len(renders) < 0.97  # The rest show the room.
     assert np.median(widths) == pytest.approx(38.4, rel=0.1)
-
-
-@pytest.mark.parametrize(
-    ("boxes", "window_wh"),
-    [
-        ([(0.3, 0.4, 0.5, 0.6), (0.6, 0.5, 0.75, 0.7)], (192, 128)),
-        ([(0.5, 0.5, 0.51, 0.51)], (128, 128)),
-        ([(0, 0, 1, 1)], (384, 288)),
-    ],
-    ids=["two hands", "far away", "close up"],
-)
-def test_the_window_fits_the_hands_of_the_data_set(boxes, window_wh):
-    picture = np.zeros((480, 640, 3), np.uint8)
-    samples = [(picture, [Label(0, box) for box in boxes]), (picture, [])]
-    assert window_for(samples, (384, 288)) == window_wh
 
 
 def test_a_batch_depends_on_seed_and_step_but_not_on_threads(make_data_set):
