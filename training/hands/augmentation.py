@@ -80,7 +80,7 @@ class Augmenter:
         reach = np.sqrt(np.square(corners[:, 1] - corners[:, 0]) @ np.square(from_fractions)) / 2
         boxes = np.stack([centres - reach, centres + reach], 1)
         if not self.window_wh:
-            target = self.input_wh * _point(0.35, 0.65, random) - (left, 0)
+            target = _point(0.35, 0.65, random) * self.input_wh - np.array([left, 0])
             shift = target - _focus(corners, zoom, close_up, random) @ from_fractions
         elif labels and random.random() >= BACKGROUND_SHARE:
             shift = _framing(boxes, room, random)

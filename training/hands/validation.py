@@ -51,7 +51,7 @@ class Validation:
     def figures(self, network: Any) -> dict[str, float]:
         device = next(network.parameters()).device
         classes = HandClasses.from_names(self._classes.names)
-        class_ids = np.tile(classes.class_ids, CANDIDATES_PER_HAND).ravel()
+        class_ids = np.tile(np.array(classes.class_ids), CANDIDATES_PER_HAND).ravel()
         predictions: list[Boxes] = []
         for pictures in torch.from_numpy(self._pictures).split(BATCH):  # type: ignore[no-untyped-call]
             outputs = run_network(network, pictures.to(device))
