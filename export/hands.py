@@ -114,8 +114,9 @@ class CandidateChoice(nn.Module):
             strength = strength * (margin < 0).float()
         # The anchors that see one box vote on its edges, the sure and the near the most. They do
         # not vote on its tool, since that drowns a tool that is only glimpsed.
-        weights = torch.cat(votes, 2)
-        edges = weights @ boxes.transpose(2, 3) / (weights.sum(3, keepdim=True) + TINY * TINY)
+        weights = torch.cat(votes, 2).unsqueeze(3)
+        # No MatMul: a GPU would round the edges to TF32.
+        edges = (weights * boxes.unsqueeze(1)).sum(4) / (weights.sum(4) + TINY * TINY)
         return torch.cat([edges, torch.cat(chosen, 3).transpose(2, 3)[..., 4:]], 3)
 
 
