@@ -14,7 +14,7 @@ Flip = Literal["swap", "naive", "none"]
 
 BUNDLED: Final = "bundled"
 NOTHING: Final = "nothing"
-EPOCHS_FROM_NOTHING: Final = 200
+EPOCHS_FROM_NOTHING: Final = 180
 EPOCHS_FROM_WEIGHTS: Final = 100
 MIN_DEFAULT_PICTURES: Final = 16_000
 """An epoch of a small data set is a step or two, and a new tool takes hundreds."""
