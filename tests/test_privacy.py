@@ -10,10 +10,10 @@ from gradio_client import Client, handle_file
 from PIL import Image
 
 from stream.privacy import SILENT_ENVIRONMENT
+from tests.distortion_pictures import write_photos
 from tests.media import numbered, quadrants, write_video
 from tests.needs import command, free_port, program
 from tests.stream.live.servers import wait_for
-from training.demo.scene import Scene
 from training.demo.stills import write_stills
 
 
@@ -42,9 +42,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("privacy")
     write_video(folder / "a.mp4", numbered(10))
     Image.fromarray(quadrants()).save(folder / "a.png")
-    (folder / "photos").mkdir()
-    for seed in range(4):
-        Image.fromarray(Scene(seed, 5).picture(2)).save(folder / f"photos/{seed}.png")
+    write_photos(folder / "photos", 4)
+    write_stills(folder / "drawn", range(2))
     return folder
 
 
@@ -56,7 +55,8 @@ def folder(tmp_path_factory):
         "live a.mp4 --duration 1",
         "demo --seconds 2 --out demo; label demo/demo.mp4 --frames 6 --out set;"
         "train set --epochs 1 --out run; evaluate set --model run",
-        "export --calibration photos --precision fp32 --out exported",
+        "export --calibration drawn --precision fp32 --out exported",
+        "study drawn --sizes slim --optimizers muon --flips swap --epochs 1 --size 64 --out grid",
         "circles generate --train 2 --validation 2 --test 2 --out rings; circles evaluate rings;"
         "circles train --minutes 0.01 --out ring-run",
         "distortions generate photos --count 4 --out damaged;"
@@ -70,12 +70,6 @@ def folder(tmp_path_factory):
 def test_no_command_attempts_a_connection(folder, calls):
     for call in calls.split(";"):
         assert connections(command(*call.split()), folder) == [], call
-
-
-def test_the_study_of_hand_models_attempts_no_connection(folder):
-    write_stills(folder / "drawn", range(2))
-    call = "study drawn --sizes slim --optimizers muon --flips swap --epochs 1 --size 64 --out grid"
-    assert connections(command(*call.split()), folder) == []
 
 
 def test_a_server_attempts_no_connection_while_it_is_used(folder):
