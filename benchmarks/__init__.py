@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-import stream  # noqa: F401  (turns telemetry off before any peer loads)
+import toolsight  # noqa: F401  (turns telemetry off before any peer loads)
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 REAL_VIDEO = DATA / "videos" / "side_view.mp4"

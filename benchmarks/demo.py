@@ -9,12 +9,12 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from stream.analysis import analyze
-from stream.boxes import iou
-from stream.hands.detector import HandDetector
-from stream.settings import Analysis
-from stream.smoothing.methods import unsmoothed
-from training.demo.clips import write_clip
+from toolsight.stream.analysis import analyze
+from toolsight.stream.boxes import iou
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.settings import Analysis
+from toolsight.stream.smoothing.methods import unsmoothed
+from toolsight.training.demo.clips import write_clip
 
 TARGET = 0.97
 FIRST_SEED = 100

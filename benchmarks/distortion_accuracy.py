@@ -12,14 +12,14 @@ from pathlib import Path
 import av
 import numpy as np
 
-from stream.arrays import Pixels
-from stream.distortions.detector import DistortionDetector
-from stream.distortions.events import HealthEvent
-from stream.distortions.health import FeedHealth
-from stream.distortions.kinds import KINDS, Kind
-from training.distortions.evaluation import evaluate_distortions
-from training.distortions.generator import distort
-from training.distortions.settings import SPLITS, Recipe
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.distortions.detector import DistortionDetector
+from toolsight.stream.distortions.events import HealthEvent
+from toolsight.stream.distortions.health import FeedHealth
+from toolsight.stream.distortions.kinds import KINDS, Kind
+from toolsight.training.distortions.evaluation import evaluate_distortions
+from toolsight.training.distortions.generator import distort
+from toolsight.training.distortions.settings import SPLITS, Recipe
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 TEST_VIDEOS = ("side_view.mp4", "laparoscopy.mp4")

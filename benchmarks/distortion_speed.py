@@ -11,14 +11,14 @@ from statistics import mean, median
 
 import numpy as np
 
-from stream.arrays import Pixels
-from stream.distortions.detector import DistortionDetector
-from stream.hands.detector import HandDetector
-from stream.live.assembly import live_session
-from stream.live.subscription import Subscription
-from stream.runtimes.machine import usable_cores
-from training.distortions.settings import SPLITS, Recipe
-from training.distortions.stored import open_samples
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.distortions.detector import DistortionDetector
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.live.assembly import live_session
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.training.distortions.settings import SPLITS, Recipe
+from toolsight.training.distortions.stored import open_samples
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 FEED_SECONDS = 8

@@ -10,7 +10,7 @@ import yaml
 from ultralytics import YOLO
 
 from benchmarks import DATA
-from training.hands.checkpoints import build_network, load_network
+from toolsight.training.hands.checkpoints import build_network, load_network
 
 CACHE = Path(__file__).resolve().parents[1] / "runs" / "peers"
 STOCK_SIZE = 640

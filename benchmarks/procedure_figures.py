@@ -6,20 +6,20 @@ import cv2
 import numpy as np
 
 from benchmarks.smoothing.procedures import DATA, FPS
-from stream.analysis import track
-from stream.hands.detector import HandDetector
-from stream.hands.states import SIDES, Segment
-from stream.report import tool_use
-from stream.report.figures import ProcedureFigures
-from stream.report.motion import Motion
-from stream.report.timeline import runs
-from stream.report.track import POINTS_PER_S, Stretch
-from stream.report.wording import aligned
-from stream.results.segments import Segmenter
-from stream.settings import Smoothing
-from stream.smoothing.methods import make_smoother
-from stream.video.file import VideoFile
-from training.timelines.frame_ranges import read_frame_ranges
+from toolsight.stream.analysis import track
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import SIDES, Segment
+from toolsight.stream.report import tool_use
+from toolsight.stream.report.figures import ProcedureFigures
+from toolsight.stream.report.motion import Motion
+from toolsight.stream.report.timeline import runs
+from toolsight.stream.report.track import POINTS_PER_S, Stretch
+from toolsight.stream.report.wording import aligned
+from toolsight.stream.results.segments import Segmenter
+from toolsight.stream.settings import Smoothing
+from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.video.file import VideoFile
+from toolsight.training.timelines.frame_ranges import read_frame_ranges
 
 VIDEO = DATA / "videos" / "side_view.mp4"
 PICTURE_LAG_FRAMES = 11

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from stream.report.figures import ProcedureFigures
-from stream.report.rebuilding import rebuild
-from stream.report.wording import aligned
-from stream.smoothing.methods import unsmoothed
 from tests.stream.report.scripted import HELPING, SEWING, TOOLS, observations, write_results
+from toolsight.stream.report.figures import ProcedureFigures
+from toolsight.stream.report.rebuilding import rebuild
+from toolsight.stream.report.wording import aligned
+from toolsight.stream.smoothing.methods import unsmoothed
 
 FPS = 30
 REPEATS_A_MINUTE = 3

@@ -17,10 +17,10 @@ from pathlib import Path
 
 import yaml
 
-from stream.runtimes.machine import usable_cores
-from training.hands.dataset import read_dataset
-from training.hands.dataset_writer import DataSetWriter
-from training.hands.recipe import DEFAULT_SIZE_WH, NOTHING, Recipe
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.training.hands.dataset import read_dataset
+from toolsight.training.hands.dataset_writer import DataSetWriter
+from toolsight.training.hands.recipe import DEFAULT_SIZE_WH, NOTHING, Recipe
 
 WARM_UP_STEPS = 2
 BATCH = Recipe.batch
@@ -45,7 +45,7 @@ class Stopwatch:
 
 
 def ours(data, device, steps, full_size):
-    from training.hands.run import train_hands
+    from toolsight.training.hands.run import train_hands
 
     recipe, watch = (
         Recipe((data,), start=NOTHING, full_size=full_size, epochs=1e4),
@@ -59,7 +59,7 @@ def stock(data, device, steps, threads):
     import torch
     from ultralytics.models.yolo.detect import DetectionTrainer
 
-    from training.hands.checkpoints import build_network
+    from toolsight.training.hands.checkpoints import build_network
 
     watch = Stopwatch(steps)
     with tempfile.TemporaryDirectory() as out:
@@ -78,7 +78,7 @@ def stock(data, device, steps, threads):
 
 def copy_of(data, folder, count):
     """Ultralytics needs its own layout, and writes a cache into it."""
-    from stream.video.pictures import read_picture
+    from toolsight.stream.video.pictures import read_picture
 
     source = read_dataset(data)
     writer = DataSetWriter(folder, source.names)

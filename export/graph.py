@@ -10,7 +10,7 @@ import onnxslim
 import torch
 from torch import Tensor, nn
 
-from stream.models.folder import BATCH_AXIS
+from toolsight.stream.models.folder import BATCH_AXIS
 
 OPSET: Final = 17
 INPUT_NAME: Final = "pictures"

@@ -10,12 +10,12 @@ import onnx
 import torch
 from torch import nn
 
-from export.graph import Deployed, trace
-from stream.arrays import Array
-from stream.errors import ModelError, OutputError
-from stream.models.folder import ModelInfo, Precision, precision_file
-from stream.runtimes.choice import cpu_runtime
-from stream.text.writing import writing_to
+from toolsight.export.graph import Deployed, trace
+from toolsight.stream.arrays import Array
+from toolsight.stream.errors import ModelError, OutputError
+from toolsight.stream.models.folder import ModelInfo, Precision, precision_file
+from toolsight.stream.runtimes.choice import cpu_runtime
+from toolsight.stream.text.writing import writing_to
 
 Agreement = Callable[[list[Array], list[Array]], float]
 """From the network's outputs and an ONNX file's, over all samples: 1 means the same results."""
@@ -62,7 +62,7 @@ def export_model(
             if precision == "fp16":
                 graph = trace(Deployed(body, decoder, torch.float16), pictures[:1], any_size)
             elif precision == "int8":
-                from export.quantization import quantize
+                from toolsight.export.quantization import quantize
 
                 graph = quantize(full, samples, info.task)
             onnx.helper.set_model_props(graph, info.to_metadata())

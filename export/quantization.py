@@ -6,9 +6,9 @@ import logging
 
 import onnx
 
-from export.graph import DECODER_NODES, INPUT_NAME
-from stream.arrays import Array
-from stream.models.folder import Task
+from toolsight.export.graph import DECODER_NODES, INPUT_NAME
+from toolsight.stream.arrays import Array
+from toolsight.stream.models.folder import Task
 
 
 def quantize(graph: onnx.ModelProto, samples: Array, task: Task) -> onnx.ModelProto:

@@ -9,27 +9,27 @@ from typing import Any, Final
 
 import numpy as np
 
-from stream import __version__
-from stream.arrays import Pixels
-from stream.distortions.events import HealthEvent
-from stream.errors import InputError, OutputError
-from stream.files import PathLike
-from stream.hands.clipping import clipped
-from stream.hands.detector import HandDetector
-from stream.hands.states import HandState
-from stream.pipeline import Pipeline
-from stream.progress import Progress, no_progress
-from stream.results import folder as files
-from stream.results.folder import Results
-from stream.results.observations import ObservationWriter
-from stream.results.places import choose_folder, describe_source, staging
-from stream.results.video import AnnotatedVideo, alerts_at
-from stream.results.writer import ResultsWriter
-from stream.settings import Analysis, View
-from stream.smoothing.methods import make_smoother, unsmoothed
-from stream.text.writing import writing_to
-from stream.video.file import VideoFile
-from stream.video.geometry import Geometry
+from toolsight import __version__
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.distortions.events import HealthEvent
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.files import PathLike
+from toolsight.stream.hands.clipping import clipped
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import HandState
+from toolsight.stream.pipeline import Pipeline
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.folder import Results
+from toolsight.stream.results.observations import ObservationWriter
+from toolsight.stream.results.places import choose_folder, describe_source, staging
+from toolsight.stream.results.video import AnnotatedVideo, alerts_at
+from toolsight.stream.results.writer import ResultsWriter
+from toolsight.stream.settings import Analysis, View
+from toolsight.stream.smoothing.methods import make_smoother, unsmoothed
+from toolsight.stream.text.writing import writing_to
+from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.geometry import Geometry
 
 PROGRESS_EVERY: Final = 8
 
@@ -55,7 +55,7 @@ def detect(
     picture: PathLike | Pixels, view: View | None = None, detector: HandDetector | None = None
 ) -> HandState:
     """Both hands in one picture: a file, or an RGB array."""
-    from stream.video.pictures import read_picture
+    from toolsight.stream.video.pictures import read_picture
 
     rgb = picture if isinstance(picture, np.ndarray) else read_picture(Path(picture))
     detector = detector or HandDetector(goal="latency")
@@ -188,7 +188,7 @@ def _run(
             video = AnnotatedVideo(path, source, smoother.delay, settings.keep_audio)
             stack.enter_context(video)
         if settings.health:
-            from stream.distortions.health import FeedHealth
+            from toolsight.stream.distortions.health import FeedHealth
 
             health = FeedHealth(device=detector.device)
             stack.callback(lambda: note(health.close()))

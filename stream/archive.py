@@ -10,17 +10,17 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Final
 
-from stream.analysis import analyze_unless_finished
-from stream.cluster import spread
-from stream.errors import InputError, OutputError
-from stream.files import PathLike, find_videos, real_path, size_of
-from stream.hands.detector import HandDetector
-from stream.progress import Progress, no_progress
-from stream.results.folder import Results
-from stream.results.places import choose_folder
-from stream.runtimes.machine import usable_cores
-from stream.settings import DEFAULT_DEVICE, Analysis, Device
-from stream.text.writing import writing_to
+from toolsight.stream.analysis import analyze_unless_finished
+from toolsight.stream.cluster import spread
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.files import PathLike, find_videos, real_path, size_of
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.results.folder import Results
+from toolsight.stream.results.places import choose_folder
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.stream.settings import DEFAULT_DEVICE, Analysis, Device
+from toolsight.stream.text.writing import writing_to
 
 CORES_PER_VIDEO: Final = 4
 """More than one reader can keep busy."""
@@ -75,7 +75,7 @@ def videos_at_once() -> int:
 
 def _compile_report() -> None:
     """Loading the model leaves a core idle, and this is much of a short clip's time."""
-    from stream.report.rendering import environment
+    from toolsight.stream.report.rendering import environment
 
     environment().get_template("report.html")
 

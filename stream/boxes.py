@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # `--help` imports this module, and must not wait for NumPy.
-    from stream.arrays import Floats
+    from toolsight.stream.arrays import Floats
 
 Box = tuple[float, float, float, float]
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final, TypeVar
 
-from stream.errors import DeviceError, ToolsightError, first_line
-from stream.privacy import SILENT_ENVIRONMENT
+from toolsight.stream.errors import DeviceError, ToolsightError, first_line
+from toolsight.telemetry import SILENT_ENVIRONMENT
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -51,7 +51,7 @@ def spread(
 
 
 def _run(function: Callable[[Job], Result], job: Job, cores: int) -> Result | ToolsightError:
-    from stream.runtimes import machine
+    from toolsight.stream.runtimes import machine
 
     machine.limit_cores(cores)
     try:

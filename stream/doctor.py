@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from importlib import metadata
 from typing import Literal, NamedTuple, get_args
 
-from stream import __version__
-from stream.errors import ToolsightError, first_line
-from stream.models.folder import Task
-from stream.runtimes import machine
+from toolsight import __version__
+from toolsight.stream.errors import ToolsightError, first_line
+from toolsight.stream.models.folder import Task
+from toolsight.stream.runtimes import machine
 
 
 class Finding(NamedTuple):
@@ -64,7 +64,7 @@ def _video() -> Finding:
 
 
 def _gpu() -> Finding:
-    from stream.runtimes.choice import load_runtime
+    from toolsight.stream.runtimes.choice import load_runtime
 
     if machine.nvidia_card() is None:
         return Finding("note", "GPU", "no NVIDIA card with a driver; the CPU is used")
@@ -77,7 +77,7 @@ def _gpu() -> Finding:
 def _model(task: Task) -> Finding:
     import numpy as np
 
-    from stream.runtimes.choice import load_runtime
+    from toolsight.stream.runtimes.choice import load_runtime
 
     try:
         runtime = load_runtime(None, task)

@@ -67,7 +67,7 @@ def expand_folders(paths: PathLike | Iterable[PathLike], suffixes: Collection[st
     A folder without such files, or one that cannot be read, stays in the list, so that reading it
     reports the fact.
     """
-    from stream.results.folder import OBSERVATIONS, VIDEOS
+    from toolsight.stream.results.folder import OBSERVATIONS, VIDEOS
 
     found: list[Path] = []
     for path in as_paths(paths):

@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 
-from stream.video.frame import Frame
+from toolsight.stream.video.frame import Frame
 
 
 class FrameQueue:

@@ -8,10 +8,10 @@ from contextlib import closing
 from queue import Empty, SimpleQueue
 from typing import Final, NamedTuple, Protocol, Self
 
-from stream.frame_queue import FrameQueue
-from stream.hands.detector import HandDetector
-from stream.hands.states import Observation
-from stream.video.frame import Frame
+from toolsight.stream.frame_queue import FrameQueue
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import Observation
+from toolsight.stream.video.frame import Frame
 
 LIVE_CAPACITY: Final = 3
 """TCP delivers frames in bursts, which a shorter queue would drop."""

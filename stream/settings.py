@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final, Literal, get_args
 
-from stream.errors import SettingsError
+from toolsight.stream.errors import SettingsError
 
 Device = Literal["auto", "cuda", "cpu"]
 Method = Literal["markov", "window", "none"]

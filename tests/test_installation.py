@@ -14,6 +14,7 @@ from tests.needs import ROOT, free_port
 
 MAX_INSTALL_BYTES = 1.2 * 2**30
 """Without bytecode, which `scripts/install` leaves out."""
+FOLDERS = "stream", "export", "training", "ui"
 
 
 def readme_commands():
@@ -58,7 +59,7 @@ def test_the_readme_on_a_fresh_install(tmp_path):
     run([programs / "pip", "wheel", "--no-deps", "--wheel-dir", work, tree], work)
     (wheel,) = work.glob("*.whl")
     run([programs / "pip", "install", "--no-deps", "--force-reinstall", wheel], work)
-    for package in "toolsight", "stream", "export", "training", "ui":
+    for package in "toolsight", *FOLDERS:
         shutil.rmtree(tree / package)
     assert not list(tree.glob(".venv/lib/*/site-packages/torch"))
     files = (file for file in (tree / ".venv").rglob("*") if file.suffix != ".pyc")

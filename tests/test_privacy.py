@@ -9,12 +9,12 @@ import pytest
 from gradio_client import Client, handle_file
 from PIL import Image
 
-from stream.privacy import SILENT_ENVIRONMENT
 from tests.distortion_pictures import write_photos
 from tests.media import numbered, quadrants, write_video
 from tests.needs import command, free_port, program
 from tests.stream.live.servers import wait_for
-from training.demo.stills import write_stills
+from toolsight.telemetry import SILENT_ENVIRONMENT
+from toolsight.training.demo.stills import write_stills
 
 
 def connections(call, folder, meanwhile=lambda _: None):

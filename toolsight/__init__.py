@@ -7,7 +7,15 @@ import ast
 from importlib import import_module
 from pathlib import Path
 
-from stream import __version__ as __version__
+from toolsight.telemetry import silence_telemetry
+
+__version__ = "0.1.0"
+
+silence_telemetry()
+
+# In a checkout, stream/, export/, training/ and ui/ lie beside this folder; in a wheel, inside it.
+if not Path(__file__).with_name("stream").is_dir():
+    __path__.append(str(Path(__file__).parent.parent))
 
 _HOMES = {
     alias.asname or alias.name: (statement.module, alias.name)
@@ -25,4 +33,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return sorted([*_HOMES, "__version__"])

@@ -1,15 +1,14 @@
-from stream import __version__
-from stream.analysis import analyze, detect, track
-from stream.archive import Outcome, analyze_many
-from stream.circles.detector import CircleDetector
-from stream.circles.drawing import draw_circle
-from stream.circles.geometry import Circle, circle_iou
-from stream.distortions.detector import DistortionDetector
-from stream.distortions.drawing import draw_distortions
-from stream.distortions.events import HealthEvent
-from stream.distortions.health import FeedHealth
-from stream.distortions.kinds import Distortion
-from stream.errors import (
+from toolsight.stream.analysis import analyze, detect, track
+from toolsight.stream.archive import Outcome, analyze_many
+from toolsight.stream.circles.detector import CircleDetector
+from toolsight.stream.circles.drawing import draw_circle
+from toolsight.stream.circles.geometry import Circle, circle_iou
+from toolsight.stream.distortions.detector import DistortionDetector
+from toolsight.stream.distortions.drawing import draw_distortions
+from toolsight.stream.distortions.events import HealthEvent
+from toolsight.stream.distortions.health import FeedHealth
+from toolsight.stream.distortions.kinds import Distortion
+from toolsight.stream.errors import (
     DeviceError,
     InputError,
     ModelError,
@@ -17,39 +16,41 @@ from stream.errors import (
     SettingsError,
     ToolsightError,
 )
-from stream.hands.detector import HandDetector
-from stream.hands.states import Candidate, Hand, HandState, Observation
-from stream.live.assembly import live_session, watch
-from stream.live.feed_list import list_feeds
-from stream.live.messages import Event, Update
-from stream.live.session import LiveSession
-from stream.live.settings import FeedSettings, Outputs
-from stream.live.subscription import Subscription
-from stream.report.comparison.folders import compare
-from stream.report.comparison.outputs import save_comparison
-from stream.report.rebuilding import rebuild
-from stream.results.folder import Results
-from stream.settings import OFFLINE, Analysis, Smoothing, Span, View
-from stream.smoothing.methods import make_smoother
-from training.circles.dataset import write_circle_dataset
-from training.circles.evaluation import evaluate_circles
-from training.circles.generator import generate_circles
-from training.circles.settings import CircleRecipe
-from training.demo.clips import write_clip as write_demo_clip
-from training.distortions.evaluation import evaluate_distortions
-from training.distortions.generator import distort_picture
-from training.distortions.settings import Recipe as DistortionRecipe
-from training.distortions.settings import Study as NoiseStudy
-from training.distortions.settings import Training as DistortionTraining
-from training.distortions.stored import generate_distortions
-from training.distortions.study import study_label_noise
-from training.distortions.trainer import train_distortions
-from training.hands.evaluation import evaluate_model
-from training.hands.labelling import label_videos
-from training.hands.recipe import Recipe
-from training.hands.run import train_hands
-from training.hands.study import study_hands
-from training.timelines.evaluation import evaluate_timeline
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import Candidate, Hand, HandState, Observation
+from toolsight.stream.live.assembly import live_session, watch
+from toolsight.stream.live.feed_list import list_feeds
+from toolsight.stream.live.messages import Event, Update
+from toolsight.stream.live.session import LiveSession
+from toolsight.stream.live.settings import FeedSettings, Outputs
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.report.comparison.folders import compare
+from toolsight.stream.report.comparison.outputs import save_comparison
+from toolsight.stream.report.rebuilding import rebuild
+from toolsight.stream.results.folder import Results
+from toolsight.stream.settings import OFFLINE, Analysis, Smoothing, Span, View
+from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.training.circles.dataset import write_circle_dataset
+from toolsight.training.circles.evaluation import evaluate_circles
+from toolsight.training.circles.generator import generate_circles
+from toolsight.training.circles.settings import CircleRecipe
+from toolsight.training.demo.clips import write_clip as write_demo_clip
+from toolsight.training.distortions.evaluation import evaluate_distortions
+from toolsight.training.distortions.generator import distort_picture
+from toolsight.training.distortions.settings import Recipe as DistortionRecipe
+from toolsight.training.distortions.settings import Study as NoiseStudy
+from toolsight.training.distortions.settings import Training as DistortionTraining
+from toolsight.training.distortions.stored import generate_distortions
+from toolsight.training.distortions.study import study_label_noise
+from toolsight.training.distortions.trainer import train_distortions
+from toolsight.training.hands.evaluation import evaluate_model
+from toolsight.training.hands.labelling import label_videos
+from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.run import train_hands
+from toolsight.training.hands.study import study_hands
+from toolsight.training.timelines.evaluation import evaluate_timeline
+
+__version__: str
 
 __all__ = [
     "OFFLINE",

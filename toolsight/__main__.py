@@ -1,4 +1,4 @@
-from ui.cli.main import main
+from toolsight.ui.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -1,3 +1,1 @@
 """Data, networks, checkpoints, metrics and studies."""
-
-import stream  # noqa: F401  (turns telemetry off before any library loads)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stream.errors import InputError
+from toolsight.stream.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stream.errors import OutputError
+from toolsight.stream.errors import OutputError
 
 
 def require_empty_folder(folder: Path) -> None:

@@ -14,7 +14,7 @@ from torch.optim import Optimizer
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils._pytree import tree_map_only
 
-from stream.errors import (
+from toolsight.stream.errors import (
     DeviceError,
     ModelError,
     OutputError,
@@ -22,10 +22,10 @@ from stream.errors import (
     ToolsightError,
     first_line,
 )
-from stream.progress import Progress, no_progress
-from stream.settings import Device
-from stream.text.writing import replacing, write_table
-from training.plots import draw_lines, new_figure, save_figure
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.settings import Device
+from toolsight.stream.text.writing import replacing, write_table
+from toolsight.training.plots import draw_lines, new_figure, save_figure
 
 FORMAT_VERSION: Final = 1
 CHECKPOINT_NAME: Final = "checkpoint.pt"

@@ -8,7 +8,7 @@ from typing import Final
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from stream.text.writing import replacing
+from toolsight.stream.text.writing import replacing
 
 COLOURS: Final = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")
 """The palette of Okabe and Ito, which colour-blind readers can tell apart."""

@@ -1,6 +1,6 @@
 """The check that a setting lies within its limits."""
 
-from stream.errors import SettingsError
+from toolsight.stream.errors import SettingsError
 
 
 def require_between(name: str, value: float, least: float, most: float) -> None:

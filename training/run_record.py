@@ -9,7 +9,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Final
 
-from stream.text.writing import write_json
+from toolsight.stream.text.writing import write_json
 
 FORMAT_VERSION: Final = 1
 RECORD_NAME: Final = "run.json"

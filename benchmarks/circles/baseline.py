@@ -14,11 +14,11 @@ from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
-from stream.circles.geometry import Circle
-from stream.text.writing import write_json
-from training.circles.dataset import read_labels, write_circle_dataset
-from training.circles.evaluation import score_circles
-from training.circles.settings import CircleRecipe
+from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.text.writing import write_json
+from toolsight.training.circles.dataset import read_labels, write_circle_dataset
+from toolsight.training.circles.evaluation import score_circles
+from toolsight.training.circles.settings import CircleRecipe
 
 FIGURES = Path(__file__).with_name("baseline.json")
 NOISE_LEVELS = (0.1, 0.3, 0.5, 0.75)
@@ -47,7 +47,7 @@ def with_nested_as_perfect(found: Circle, truth: Circle) -> tuple[Circle, Circle
 
 
 def train_and_score(folder: Path, noise_level: float, seed: int, loss: str) -> dict:
-    from training.circles import baseline
+    from toolsight.training.circles import baseline
 
     recipe = CircleRecipe(noise_level=noise_level)
     write_circle_dataset(folder / "data", recipe, seed=seed)

@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 from skimage import draw
 
-from stream.circles.detector import CircleDetector
-from stream.circles.geometry import Circle, circle_iou
-from stream.video.pictures import picture_files
-from training.circles.evaluation import evaluate_circles, score_circles
+from toolsight.stream.circles.detector import CircleDetector
+from toolsight.stream.circles.geometry import Circle, circle_iou
+from toolsight.stream.video.pictures import picture_files
+from toolsight.training.circles.evaluation import evaluate_circles, score_circles
 
 DATA = Path("../shared/data")
 COUNT = 60

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from stream.circles.geometry import Circle
-from training.circles.evaluation import evaluate_circles
-from training.circles.generator import generate_circles, thin_outline
-from training.circles.settings import CircleRecipe
+from toolsight.stream.circles.geometry import Circle
+from toolsight.training.circles.evaluation import evaluate_circles
+from toolsight.training.circles.generator import generate_circles, thin_outline
+from toolsight.training.circles.settings import CircleRecipe
 
 TUNING_SEED = 77
 TUNING_COUNT = 30

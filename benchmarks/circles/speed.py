@@ -10,10 +10,10 @@ import tracemalloc
 import cv2
 
 from benchmarks.circles.rivals import MatchedFilter, tuned_hough
-from stream.circles.detector import CircleDetector
-from training.circles.evaluation import score_circles
-from training.circles.generator import generate_circles
-from training.circles.settings import CircleRecipe
+from toolsight.stream.circles.detector import CircleDetector
+from toolsight.training.circles.evaluation import score_circles
+from toolsight.training.circles.generator import generate_circles
+from toolsight.training.circles.settings import CircleRecipe
 
 TARGET_MS = 2.0
 

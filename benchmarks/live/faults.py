@@ -14,9 +14,9 @@ from typing import Any
 import av
 
 from benchmarks.live.rig import KEYFRAME_INTERVAL_S, Cameras, cameras, verdict
-from stream.results.folder import Results
 from tests.needs import command
 from tests.stream.live.servers import Mosquitto, statuses, subscriber, wait_for
+from toolsight.stream.results.folder import Results
 
 RESUME_S, STOP_S, LOSS_S, DELAY_S = 3 + KEYFRAME_INTERVAL_S, 2, 2, 1
 Lines = list[dict[str, Any]]

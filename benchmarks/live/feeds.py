@@ -5,9 +5,9 @@ import argparse
 import numpy as np
 
 from benchmarks.live.rig import cameras, causal_results, verdict
-from stream.live.assembly import live_session
-from stream.live.settings import Outputs
-from ui.cli.live import favour_latency
+from toolsight.stream.live.assembly import live_session
+from toolsight.stream.live.settings import Outputs
+from toolsight.ui.cli.live import favour_latency
 
 WHOLE_UP_TO_FEEDS, MAX_DROPPED, MAX_LAG_MS = 14, 0.01, 300
 

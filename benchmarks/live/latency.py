@@ -8,10 +8,10 @@ import timeit
 import numpy as np
 
 from benchmarks.live.rig import Cameras, Result, cameras, causal_results, number_in, verdict
-from stream.hands.detector import HandDetector
-from stream.live.assembly import live_session
-from stream.live.settings import Outputs
-from ui.cli.live import favour_latency
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.live.assembly import live_session
+from toolsight.stream.live.settings import Outputs
+from toolsight.ui.cli.live import favour_latency
 
 TARGET_MS = (4, 8)
 WARM_UP_S = 4

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stream.arrays import Pixels
-from stream.live.messages import Update
-from stream.live.session import LiveSession
-from stream.live.subscription import Subscription
-from stream.video.file import VideoFile
 from tests.media import numbered, write_video
 from tests.needs import ROOT, SHARED
 from tests.stream.live.servers import MediaMtx, publisher
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.live.messages import Update
+from toolsight.stream.live.session import LiveSession
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.video.file import VideoFile
 
 FRAMES, BAR_ROWS = 240, 16
 KEYFRAME_INTERVAL_S = 1

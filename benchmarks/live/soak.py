@@ -9,9 +9,9 @@ import time
 import psutil
 
 from benchmarks.live.rig import cameras, verdict
-from stream.results.folder import Results
 from tests.needs import command, free_port
 from tests.stream.live.servers import Mosquitto, fetch, wait_for
+from toolsight.stream.results.folder import Results
 
 CALM_S, FAULT_S = 20, 8
 MAX_GROWTH = {"MB": 10, "threads": 0, "descriptors": 0}

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.smoothing.procedures import FPS, Procedure
-from stream.arrays import Floats
-from stream.settings import Method, Smoothing
-from stream.smoothing.methods import make_smoother
+from toolsight.stream.arrays import Floats
+from toolsight.stream.settings import Method, Smoothing
+from toolsight.stream.smoothing.methods import make_smoother
 
 NO_BOX = (np.nan,) * 4
 MAJORITY_FRAMES = 45

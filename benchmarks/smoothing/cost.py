@@ -6,11 +6,11 @@ from timeit import repeat
 
 from benchmarks.smoothing.procedures import DATA, FPS, Procedure, real_procedure
 from benchmarks.smoothing.tables import delay_name
-from stream.analysis import analyze
-from stream.hands.detector import HandDetector
-from stream.hands.states import Observation
-from stream.settings import OFFLINE, Analysis, Smoothing
-from stream.smoothing.methods import make_smoother
+from toolsight.stream.analysis import analyze
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import Observation
+from toolsight.stream.settings import OFFLINE, Analysis, Smoothing
+from toolsight.stream.smoothing.methods import make_smoother
 
 MAX_SHARE = 0.05
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stream.arrays import Floats
-from stream.hands.detector import HandDetector
-from stream.hands.states import SIDES, Observation
-from stream.pipeline import Pipeline
-from stream.settings import Span, View
-from stream.video.file import VideoFile
-from training.timelines.frame_ranges import read_frame_ranges
+from toolsight.stream.arrays import Floats
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import SIDES, Observation
+from toolsight.stream.pipeline import Pipeline
+from toolsight.stream.settings import Span, View
+from toolsight.stream.video.file import VideoFile
+from toolsight.training.timelines.frame_ranges import read_frame_ranges
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
 FPS = 30

@@ -5,10 +5,10 @@ from itertools import pairwise, permutations
 from pathlib import Path
 
 from benchmarks.smoothing.procedures import FPS
-from stream.hands.states import EMPTY
-from stream.smoothing.tool_chain import BETWEEN_TOOLS
-from training.timelines.frame_ranges import read_frame_ranges
-from training.timelines.metrics import runs
+from toolsight.stream.hands.states import EMPTY
+from toolsight.stream.smoothing.tool_chain import BETWEEN_TOOLS
+from toolsight.training.timelines.frame_ranges import read_frame_ranges
+from toolsight.training.timelines.metrics import runs
 
 LONGEST_BETWEEN_S = 3
 

@@ -12,12 +12,12 @@ from PIL import Image
 from playwright.sync_api import Page
 
 from benchmarks.web.footage import VIDEO, pictures
-from stream.video.file import VideoFile
 from tests.media import write_video
 from tests.needs import toolsight
 from tests.ui.web.harness import LAPTOP, chromium, open_tab, serving, upload
-from training.circles.generator import generate_circles
-from training.circles.settings import CircleRecipe
+from toolsight.stream.video.file import VideoFile
+from toolsight.training.circles.generator import generate_circles
+from toolsight.training.circles.settings import CircleRecipe
 
 TARGET_START_S, TARGET_RATIO = 5, 1.2
 REPORT = "document.querySelector('#report iframe')?.contentDocument"

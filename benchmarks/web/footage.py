@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from stream.arrays import Pixels
-from stream.video.file import VideoFile
 from tests.needs import SHARED
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.video.file import VideoFile
 
 VIDEO = SHARED / "data" / "videos" / "side_view.mp4"
 

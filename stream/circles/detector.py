@@ -6,15 +6,15 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Array
-from stream.circles.geometry import Circle
-from stream.circles.search import MIN_SIDE, search
-from stream.errors import InputError
-from stream.runtimes.choice import load_runtime, model_info
-from stream.runtimes.contract import Goal
-from stream.settings import DEFAULT_DEVICE, Device
-from stream.video.limits import check_picture_size
-from stream.video.pictures import read_samples
+from toolsight.stream.arrays import Array
+from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.circles.search import MIN_SIDE, search
+from toolsight.stream.errors import InputError
+from toolsight.stream.runtimes.choice import load_runtime, model_info
+from toolsight.stream.runtimes.contract import Goal
+from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.video.limits import check_picture_size
+from toolsight.stream.video.pictures import read_samples
 
 LUMA: Final = np.array([0.299, 0.587, 0.114], np.float32)
 

@@ -5,9 +5,9 @@ from typing import Final
 import cv2
 import numpy as np
 
-from stream.arrays import Array, Pixels
-from stream.circles.geometry import Circle
-from stream.video.pictures import to_rgb
+from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.video.pictures import to_rgb
 
 FOUND_COLOUR: Final = (255, 140, 0)
 TRUTH_COLOUR: Final = (0, 200, 255)

@@ -10,9 +10,9 @@ from typing import Any, Final
 
 import numpy as np
 
-from stream.arrays import Array
-from stream.circles.fit import Shape
-from stream.circles.geometry import Circle
+from toolsight.stream.arrays import Array
+from toolsight.stream.circles.fit import Shape
+from toolsight.stream.circles.geometry import Circle
 
 CELL_PX: Final = 4
 SIZE_MULTIPLE: Final = 8

@@ -5,8 +5,8 @@ from typing import Final
 
 import cv2
 
-from stream.arrays import Pixels
-from stream.distortions.kinds import Distortion, Kind, title_of
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.distortions.kinds import Distortion, Kind, title_of
 
 KIND_COLOURS: Final[dict[Kind, tuple[int, int, int]]] = {
     "blob": (86, 180, 233),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Final
 
-from stream.boxes import Box, iou
-from stream.distortions.kinds import Distortion, Kind
+from toolsight.stream.boxes import Box, iou
+from toolsight.stream.distortions.kinds import Distortion, Kind
 
 CHECKS_TO_BEGIN: Final = 3
 """In a row and in one place: the blur of a passing hand is gone by the next check."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stream.errors import ModelError
-from stream.hands.states import EMPTY, SIDES, Side
+from toolsight.stream.errors import ModelError
+from toolsight.stream.hands.states import EMPTY, SIDES, Side
 
 
 def split_class_name(name: str) -> tuple[Side, str] | None:

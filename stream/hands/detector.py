@@ -8,17 +8,17 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Floats, Pixels
-from stream.errors import ModelError
-from stream.hands.classes import HandClasses
-from stream.hands.foreign import ForeignModel
-from stream.hands.states import FAINTEST_SCORE, Candidate, Observation
-from stream.models.folder import ModelInfo
-from stream.runtimes.choice import load_runtime
-from stream.runtimes.contract import Goal
-from stream.settings import DEFAULT_DEVICE, Device, View
-from stream.video.frame import Frame
-from stream.video.geometry import Geometry, Size
+from toolsight.stream.arrays import Floats, Pixels
+from toolsight.stream.errors import ModelError
+from toolsight.stream.hands.classes import HandClasses
+from toolsight.stream.hands.foreign import ForeignModel
+from toolsight.stream.hands.states import FAINTEST_SCORE, Candidate, Observation
+from toolsight.stream.models.folder import ModelInfo
+from toolsight.stream.runtimes.choice import load_runtime
+from toolsight.stream.runtimes.contract import Goal
+from toolsight.stream.settings import DEFAULT_DEVICE, Device, View
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.geometry import Geometry, Size
 
 PADDING_GREY: Final = 114
 
@@ -55,7 +55,7 @@ class HandDetector:
         return {"name": f"{file.resolve().parent.name}/{file.name}", "sha256": digest}
 
     def observe_picture(self, rgb: Pixels, view: View | None = None) -> Observation:
-        from stream.video.pictures import to_rgb  # Videos need no Pillow.
+        from toolsight.stream.video.pictures import to_rgb  # Videos need no Pillow.
 
         return self.observe([Frame.from_rgb(to_rgb(rgb), view)])[0]
 

@@ -7,14 +7,14 @@ from typing import Final
 import cv2
 import numpy as np
 
-from stream.arrays import Pixels
-from stream.boxes import Box, iou
-from stream.hands.colours import Rgb, tool_colour
-from stream.hands.states import Hand, HandState
-from stream.settings import Region
-from stream.video.canvas import Canvas, to_yuv
-from stream.video.frame import Frame
-from stream.video.geometry import Size
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.boxes import Box, iou
+from toolsight.stream.hands.colours import Rgb, tool_colour
+from toolsight.stream.hands.states import Hand, HandState
+from toolsight.stream.settings import Region
+from toolsight.stream.video.canvas import Canvas, to_yuv
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.geometry import Size
 
 LARGEST_VIDEO_WH: Final = (1920, 1920)
 STRIP_SECONDS: Final = 20

@@ -5,12 +5,12 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Array, Floats
-from stream.boxes import distinct
-from stream.errors import ModelError
-from stream.hands.classes import HandClasses
-from stream.hands.states import CANDIDATES_PER_HAND, FAINTEST_SCORE
-from stream.runtimes.contract import Runtime
+from toolsight.stream.arrays import Array, Floats
+from toolsight.stream.boxes import distinct
+from toolsight.stream.errors import ModelError
+from toolsight.stream.hands.classes import HandClasses
+from toolsight.stream.hands.states import CANDIDATES_PER_HAND, FAINTEST_SCORE
+from toolsight.stream.runtimes.contract import Runtime
 
 DEFAULT_SIZE: Final = 640
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Final
 from urllib.parse import quote, unquote
 
-from stream.errors import SettingsError
+from toolsight.stream.errors import SettingsError
 
 MAX_URL_LENGTH: Final = 4000
 SCHEME: Final = re.compile(r"([A-Za-z][A-Za-z0-9]{1,11})://")

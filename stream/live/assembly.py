@@ -6,19 +6,19 @@ from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Final
 
-from stream.hands.detector import HandDetector
-from stream.live.feed_list import Source, list_feeds
-from stream.live.messages import Update, utc_in_name
-from stream.live.session import LiveSession, make_source
-from stream.live.settings import Outputs, check_delay
-from stream.live.sinks.event_log import EventLog
-from stream.live.sinks.json_lines import JsonLines
-from stream.live.sinks.recording import Recording
-from stream.live.sinks.results import LiveResults
-from stream.live.sinks.retention import Retention
-from stream.live.subscription import Subscription
-from stream.runtimes.contract import Goal
-from stream.settings import DEFAULT_DEVICE, DEFAULT_LIVE_DELAY_S, Device, Smoothing, View
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.live.feed_list import Source, list_feeds
+from toolsight.stream.live.messages import Update, utc_in_name
+from toolsight.stream.live.session import LiveSession, make_source
+from toolsight.stream.live.settings import Outputs, check_delay
+from toolsight.stream.live.sinks.event_log import EventLog
+from toolsight.stream.live.sinks.json_lines import JsonLines
+from toolsight.stream.live.sinks.recording import Recording
+from toolsight.stream.live.sinks.results import LiveResults
+from toolsight.stream.live.sinks.retention import Retention
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.runtimes.contract import Goal
+from toolsight.stream.settings import DEFAULT_DEVICE, DEFAULT_LIVE_DELAY_S, Device, Smoothing, View
 
 WATCH_CAPACITY: Final = 300
 
@@ -67,7 +67,7 @@ def watch(
 def add_sinks(session: LiveSession, outputs: Outputs) -> None:
     session.add_sink(EventLog())
     if outputs.metrics:
-        from stream.live.monitoring import monitoring
+        from toolsight.stream.live.monitoring import monitoring
 
         session.at_end.enter_context(monitoring(outputs.metrics, session))
     # One sink for each file, or two threads' lines could mingle.
@@ -75,7 +75,7 @@ def add_sinks(session: LiveSession, outputs: Outputs) -> None:
         delays_s = [0, session.smoothing.delay_s] if path == outputs.jsonl else []
         session.add_sink(JsonLines(path, Subscription(delays_s, events=path == outputs.events)))
     if outputs.mqtt:
-        from stream.live.sinks.mqtt import Mqtt
+        from toolsight.stream.live.sinks.mqtt import Mqtt
 
         session.add_sink(Mqtt(outputs.mqtt, outputs.ca_file, session))
     if outputs.out:

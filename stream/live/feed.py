@@ -6,21 +6,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
-from stream.distortions.events import HealthEvent
-from stream.distortions.kinds import title_of
-from stream.hands.states import HandState, Observation
-from stream.live.hand_events import HandEvents
-from stream.live.look_ahead import LookAhead, Released
-from stream.live.messages import Condition, EventKind, FeedStatus, Happening, Update
-from stream.live.picture_watch import Picture, PictureWatch
-from stream.live.sources.source import LiveSource, Outage
-from stream.live.subscription import Subscription
-from stream.settings import Smoothing
-from stream.video.frame import Frame
-from stream.video.geometry import Size
+from toolsight.stream.distortions.events import HealthEvent
+from toolsight.stream.distortions.kinds import title_of
+from toolsight.stream.hands.states import HandState, Observation
+from toolsight.stream.live.hand_events import HandEvents
+from toolsight.stream.live.look_ahead import LookAhead, Released
+from toolsight.stream.live.messages import Condition, EventKind, FeedStatus, Happening, Update
+from toolsight.stream.live.picture_watch import Picture, PictureWatch
+from toolsight.stream.live.sources.source import LiveSource, Outage
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.settings import Smoothing
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.geometry import Size
 
 if TYPE_CHECKING:
-    from stream.distortions.health import FeedHealth
+    from toolsight.stream.distortions.health import FeedHealth
 
 JITTER_S: Final = 0.05
 """A frame that is no later than this still counts towards the states that wait for it."""

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stream.errors import SettingsError
-from stream.live.addresses import Url
-from stream.live.settings import (
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.live.addresses import Url
+from toolsight.stream.live.settings import (
     MAX_FEEDS,
     NAME,
     FeedSettings,
@@ -48,7 +48,7 @@ def _feeds_of(source: Source, shared: dict[str, Any]) -> list[tuple[FeedSettings
         name, rest = "", text
     origin = parse_origin(rest)
     if isinstance(origin, Path) and origin.suffix.lower() == ".toml":
-        from stream.live.feeds_file import read_feeds
+        from toolsight.stream.live.feeds_file import read_feeds
 
         return read_feeds(origin, FeedSettings("feed", origin, **shared), _name_of)
     return [(FeedSettings(tidy_name(name) or _name_of(origin), origin, **shared), bool(name))]

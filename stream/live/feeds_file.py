@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from stream.errors import InputError, ToolsightError
-from stream.live.addresses import Url, expand
-from stream.live.settings import MAX_FEEDS, FeedSettings, Origin, parse_origin, tidy_name
-from stream.settings import Region, View, parse_region
-from stream.text.reading import canonical_name, read_config
+from toolsight.stream.errors import InputError, ToolsightError
+from toolsight.stream.live.addresses import Url, expand
+from toolsight.stream.live.settings import MAX_FEEDS, FeedSettings, Origin, parse_origin, tidy_name
+from toolsight.stream.settings import Region, View, parse_region
+from toolsight.stream.text.reading import canonical_name, read_config
 
 
 def _region(value: Any) -> Any:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Final
 
-from stream.hands.states import EMPTY, SIDES, Hand, HandState, Side
-from stream.live.messages import Happening
+from toolsight.stream.hands.states import EMPTY, SIDES, Hand, HandState, Side
+from toolsight.stream.live.messages import Happening
 
 LOST_AFTER_S: Final = 3.0
 

@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from stream.hands.clipping import clipped
-from stream.hands.states import HandState, Observation
-from stream.settings import Smoothing
-from stream.smoothing.methods import make_smoother
-from stream.video.frame import Frame
-from stream.video.geometry import Geometry
+from toolsight.stream.hands.clipping import clipped
+from toolsight.stream.hands.states import HandState, Observation
+from toolsight.stream.settings import Smoothing
+from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.geometry import Geometry
 
 MAX_HELD_BYTES: Final = 256 << 20
 """Beyond this, frames are held at a lower rate: 2.7 s of 1080p at 30 frames a second."""

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Final, Literal, NamedTuple
 
-from stream.hands.states import HandState, Observation, hand_json
-from stream.video.frame import Frame
-from stream.video.geometry import Geometry, Size
+from toolsight.stream.hands.states import HandState, Observation, hand_json
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.geometry import Geometry, Size
 
 EVENT_FORMAT_VERSION: Final = 1
 

@@ -16,10 +16,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.process_collector import ProcessCollector
 from prometheus_client.registry import Collector
 
-from stream.errors import OutputError, first_line
-from stream.live.messages import Condition
-from stream.live.session import LiveSession
-from stream.live.settings import parse_metrics_address
+from toolsight.stream.errors import OutputError, first_line
+from toolsight.stream.live.messages import Condition
+from toolsight.stream.live.session import LiveSession
+from toolsight.stream.live.settings import parse_metrics_address
 
 STUCK_AFTER_S: Final = 5.0
 FEED_METRICS: Final[tuple[tuple[Any, str, str], ...]] = (

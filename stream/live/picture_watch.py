@@ -5,8 +5,8 @@ from typing import Final, Literal
 
 import cv2
 
-from stream.arrays import Pixels
-from stream.video.frame import Frame
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.video.frame import Frame
 
 Picture = Literal["up", "frozen", "black"]
 

@@ -11,18 +11,18 @@ from functools import partial
 from pathlib import Path
 from typing import Final, Self
 
-from stream.errors import SettingsError
-from stream.hands.detector import HandDetector
-from stream.live.feed import Feed
-from stream.live.messages import Event, FeedStatus, Happening, SinkStatus
-from stream.live.settings import FeedSettings, check_delay
-from stream.live.sinks.sink import Complaints, Sink, SinkThread
-from stream.live.sources.camera import Camera
-from stream.live.sources.replay import Replay
-from stream.live.sources.source import LiveSource
-from stream.live.subscription import Subscription
-from stream.pipeline import Pipeline
-from stream.settings import Smoothing
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.live.feed import Feed
+from toolsight.stream.live.messages import Event, FeedStatus, Happening, SinkStatus
+from toolsight.stream.live.settings import FeedSettings, check_delay
+from toolsight.stream.live.sinks.sink import Complaints, Sink, SinkThread
+from toolsight.stream.live.sources.camera import Camera
+from toolsight.stream.live.sources.replay import Replay
+from toolsight.stream.live.sources.source import LiveSource
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.pipeline import Pipeline
+from toolsight.stream.settings import Smoothing
 
 TICK_S: Final = 0.05
 
@@ -54,7 +54,7 @@ class LiveSession:
         """When the session's thread last showed life."""
         new_health = None
         if health:
-            from stream.distortions.health import FeedHealth
+            from toolsight.stream.distortions.health import FeedHealth
 
             new_health = partial(FeedHealth, device=detector.device, live=True)
         tools = detector.tools

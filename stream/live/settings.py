@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Final
 from urllib.parse import unquote
 
-from stream.errors import InputError, SettingsError
-from stream.live.addresses import VARIABLE, Url, expand, parse_url
-from stream.settings import View
+from toolsight.stream.errors import InputError, SettingsError
+from toolsight.stream.live.addresses import VARIABLE, Url, expand, parse_url
+from toolsight.stream.settings import View
 
 DEFAULT_TIMEOUT_S: Final = 3.0
 DEFAULT_SEGMENT_MINUTES: Final = 10.0

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from typing import Final, Self
 
-from stream.live.look_ahead import MAX_HELD_BYTES, frame_bytes
-from stream.live.messages import Event, Update
-from stream.live.settings import check_delay
+from toolsight.stream.live.look_ahead import MAX_HELD_BYTES, frame_bytes
+from toolsight.stream.live.messages import Event, Update
+from toolsight.stream.live.settings import check_delay
 
 DEFAULT_CAPACITY: Final = 10_000
 EVENT_CAPACITY: Final = 10_000

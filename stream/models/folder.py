@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Final, Literal
 
-from stream.errors import ModelError
+from toolsight.stream.errors import ModelError
 
 Task = Literal["hands", "circles", "distortions"]
 Precision = Literal["fp32", "fp16", "int8"]

@@ -7,12 +7,12 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Array, Floats
-from stream.hands.states import Segment
-from stream.report.motion import Motion
-from stream.report.sightings import Sightings
-from stream.report.tool_use import Interval
-from stream.report.track import POINTS_PER_S, Stretch
+from toolsight.stream.arrays import Array, Floats
+from toolsight.stream.hands.states import Segment
+from toolsight.stream.report.motion import Motion
+from toolsight.stream.report.sightings import Sightings
+from toolsight.stream.report.tool_use import Interval
+from toolsight.stream.report.track import POINTS_PER_S, Stretch
 
 MAX_COLUMNS: Final = 500
 MAX_TICKS: Final = 9

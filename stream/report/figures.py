@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, Final
 
-from stream.hands.states import SIDES, HandState, Observation, Segment, Side
-from stream.report import tool_use
-from stream.report.motion import Motion
-from stream.report.sightings import Sightings
-from stream.report.timeline import checksum
-from stream.report.tool_use import Interval
-from stream.settings import MIN_CONFIDENCE
+from toolsight.stream.hands.states import SIDES, HandState, Observation, Segment, Side
+from toolsight.stream.report import tool_use
+from toolsight.stream.report.motion import Motion
+from toolsight.stream.report.sightings import Sightings
+from toolsight.stream.report.timeline import checksum
+from toolsight.stream.report.tool_use import Interval
+from toolsight.stream.settings import MIN_CONFIDENCE
 
 MAX_FRAME_S: Final = 1.0
 """A longer wait for a frame is an outage, unless frames always come that slowly."""

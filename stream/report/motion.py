@@ -5,8 +5,8 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from stream.arrays import Floats
-from stream.report.track import POINTS_PER_S, Stretch
+from toolsight.stream.arrays import Floats
+from toolsight.stream.report.track import POINTS_PER_S, Stretch
 
 LOW_PASS: Final = np.array([0.25, 0.5, 0.25], np.float32)
 """Halves motion at 2.5 Hz. Without it a box's jitter would add to the path of a still hand."""

@@ -7,12 +7,12 @@ from urllib.parse import quote
 
 import numpy as np
 
-from stream.hands.states import EMPTY, SIDES, Segment
-from stream.report import drawings, tool_use
-from stream.report.figures import ProcedureFigures
-from stream.report.motion import Motion
-from stream.report.rendering import render
-from stream.report.tool_use import Interval
+from toolsight.stream.hands.states import EMPTY, SIDES, Segment
+from toolsight.stream.report import drawings, tool_use
+from toolsight.stream.report.figures import ProcedureFigures
+from toolsight.stream.report.motion import Motion
+from toolsight.stream.report.rendering import render
+from toolsight.stream.report.tool_use import Interval
 
 MAX_LISTED: Final = 200
 MAX_EVENTS_LISTED: Final = 20

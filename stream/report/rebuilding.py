@@ -9,21 +9,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from stream.errors import InputError, OutputError
-from stream.files import PathLike
-from stream.hands.states import HandState
-from stream.live.messages import utc_text
-from stream.progress import Progress, no_progress
-from stream.report.replay import corrected_states, read_corrections, smoothed_states
-from stream.report.stored import is_finished, reading_summary
-from stream.results import folder as files
-from stream.results.folder import OUTDATED_VIDEO, Results
-from stream.results.places import describe_source, staging
-from stream.results.video import AnnotatedVideo, alerts_at
-from stream.results.writer import ResultsWriter
-from stream.settings import OFFLINE, Analysis, Method, Smoothing
-from stream.text.writing import writing_to
-from stream.video.file import VideoFile
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.files import PathLike
+from toolsight.stream.hands.states import HandState
+from toolsight.stream.live.messages import utc_text
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.report.replay import corrected_states, read_corrections, smoothed_states
+from toolsight.stream.report.stored import is_finished, reading_summary
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.folder import OUTDATED_VIDEO, Results
+from toolsight.stream.results.places import describe_source, staging
+from toolsight.stream.results.video import AnnotatedVideo, alerts_at
+from toolsight.stream.results.writer import ResultsWriter
+from toolsight.stream.settings import OFFLINE, Analysis, Method, Smoothing
+from toolsight.stream.text.writing import writing_to
+from toolsight.stream.video.file import VideoFile
 
 NEEDED: Final = (
     "name",

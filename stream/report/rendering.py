@@ -7,7 +7,7 @@ from typing import Final
 import jinja2
 from markupsafe import Markup
 
-from stream.report import wording
+from toolsight.stream.report import wording
 
 TEMPLATES: Final = Path(__file__).parent / "templates"
 

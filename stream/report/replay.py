@@ -3,20 +3,20 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
-from stream.errors import InputError
-from stream.hands.clipping import clipped
-from stream.hands.states import SIDES, Hand, HandState, Side
-from stream.report.segment_rows import read_segment_tools
-from stream.report.stored import (
+from toolsight.stream.errors import InputError
+from toolsight.stream.hands.clipping import clipped
+from toolsight.stream.hands.states import SIDES, Hand, HandState, Side
+from toolsight.stream.report.segment_rows import read_segment_tools
+from toolsight.stream.report.stored import (
     analysed_timeline,
     is_finished,
     segments_were_changed,
     stored_states,
 )
-from stream.results import folder as files
-from stream.results.folder import Results
-from stream.settings import Smoothing
-from stream.smoothing.methods import make_smoother
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.folder import Results
+from toolsight.stream.settings import Smoothing
+from toolsight.stream.smoothing.methods import make_smoother
 
 Corrections = Mapping[Side, Sequence[str | None]]
 

@@ -7,12 +7,12 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Array, Floats
-from stream.errors import InputError, SettingsError
-from stream.hands.states import SIDES, Side
-from stream.report.timeline import Run, Timeline, runs
-from stream.settings import parse_time
-from stream.text.reading import Row, canonical_name, read_table
+from toolsight.stream.arrays import Array, Floats
+from toolsight.stream.errors import InputError, SettingsError
+from toolsight.stream.hands.states import SIDES, Side
+from toolsight.stream.report.timeline import Run, Timeline, runs
+from toolsight.stream.settings import parse_time
+from toolsight.stream.text.reading import Row, canonical_name, read_table
 
 Place = tuple[int, int]
 """The start and the stop of a `Run`."""

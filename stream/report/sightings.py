@@ -8,8 +8,8 @@ from typing import Final
 
 import numpy as np
 
-from stream.hands.states import EMPTY, Hand
-from stream.report.track import Track
+from toolsight.stream.hands.states import EMPTY, Hand
+from toolsight.stream.report.track import Track
 
 MIN_EMPTY_MS: Final = 500
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from stream.errors import InputError
-from stream.files import PathLike, as_paths, files_in, real_path
-from stream.hands.states import SIDES, HandState, Side
-from stream.report.timeline import Timeline, checksum
-from stream.results import folder as files
-from stream.results.folder import Results
-from stream.text.reading import read_table
+from toolsight.stream.errors import InputError
+from toolsight.stream.files import PathLike, as_paths, files_in, real_path
+from toolsight.stream.hands.states import SIDES, HandState, Side
+from toolsight.stream.report.timeline import Timeline, checksum
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.folder import Results
+from toolsight.stream.text.reading import read_table
 
 
 def find_results(paths: PathLike | Iterable[PathLike]) -> list[Path]:

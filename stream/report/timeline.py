@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from stream.hands.states import Side
+from toolsight.stream.hands.states import Side
 
 
 class Run(NamedTuple):

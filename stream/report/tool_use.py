@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Final, NamedTuple
 
-from stream.hands.states import EMPTY, SIDES, Segment, Side
+from toolsight.stream.hands.states import EMPTY, SIDES, Segment, Side
 
 NEEDLE_DRIVER: Final = "needle_driver"
 SCISSORS: Final = "scissors"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
-from stream.hands.colours import tool_colour
+from toolsight.stream.hands.colours import tool_colour
 
 MISSING: Final = "\N{EN DASH}"
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Final, cast
 
-from stream.errors import InputError
-from stream.hands.states import SIDES, BoxSource, Hand, HandState, Observation
-from stream.results.observations import read_observations
-from stream.text.reading import Row, canonical_name, read_table, read_text
+from toolsight.stream.errors import InputError
+from toolsight.stream.hands.states import SIDES, BoxSource, Hand, HandState, Observation
+from toolsight.stream.results.observations import read_observations
+from toolsight.stream.text.reading import Row, canonical_name, read_table, read_text
 
 FORMAT_VERSION: Final = 1
 HANDS: Final = "hands.csv"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
 
-from stream.errors import InputError
-from stream.hands.states import Candidate, Observation
+from toolsight.stream.errors import InputError
+from toolsight.stream.hands.states import Candidate, Observation
 
 SIGNATURE: Final = b"toolsight observations\n"
 FORMAT_VERSION: Final = 1

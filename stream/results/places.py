@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final
 
-from stream.errors import InputError, OutputError
-from stream.files import real_path, size_of
-from stream.results import folder as files
-from stream.results.folder import Results
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.files import real_path, size_of
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.folder import Results
 
 SAMPLE_BYTES: Final = 64 << 10
 SAMPLES: Final = 16

@@ -1,6 +1,6 @@
 """States to the stretches in which a hand held one tool."""
 
-from stream.hands.states import SIDES, HandState, Segment
+from toolsight.stream.hands.states import SIDES, HandState, Segment
 
 
 class Segmenter:

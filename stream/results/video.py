@@ -8,14 +8,14 @@ from typing import Any, Final, Self
 
 import av
 
-from stream.distortions.kinds import KINDS, title_of
-from stream.errors import InputError, OutputError, first_line
-from stream.hands.drawing import Annotator
-from stream.hands.states import HandState
-from stream.video.file import VideoFile
-from stream.video.frame import Frame
-from stream.video.sound import Sound
-from stream.video.writer import VideoWriter
+from toolsight.stream.distortions.kinds import KINDS, title_of
+from toolsight.stream.errors import InputError, OutputError, first_line
+from toolsight.stream.hands.drawing import Annotator
+from toolsight.stream.hands.states import HandState
+from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.sound import Sound
+from toolsight.stream.video.writer import VideoWriter
 
 MAX_HELD_BYTES: Final = 64 << 20
 """Frames that wait for their states may take this much; beyond it, they are decoded again."""

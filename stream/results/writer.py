@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from stream.hands.states import Hand, HandState, Observation, Segment
-from stream.report.figures import ProcedureFigures
-from stream.results import folder as files
-from stream.results.segments import Segmenter
-from stream.text.writing import write_json, write_text
+from toolsight.stream.hands.states import Hand, HandState, Observation, Segment
+from toolsight.stream.report.figures import ProcedureFigures
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.segments import Segmenter
+from toolsight.stream.text.writing import write_json, write_text
 
 
 class ResultsWriter:
@@ -53,7 +53,7 @@ class ResultsWriter:
 
     def finish(self, **about: Any) -> dict[str, Any]:
         """Takes further entries for the summary; any `problems` leave it incomplete."""
-        from stream.report.page import render_report
+        from toolsight.stream.report.page import render_report
 
         self.about |= about
         self.close()

@@ -6,11 +6,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Final, get_args
 
-from stream.errors import DeviceError, ModelError, SettingsError, ToolsightError, first_line
-from stream.models.folder import ModelInfo, Task, bundled_folder, choose_file
-from stream.runtimes import machine
-from stream.runtimes.contract import Goal, Runtime
-from stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.errors import (
+    DeviceError,
+    ModelError,
+    SettingsError,
+    ToolsightError,
+    first_line,
+)
+from toolsight.stream.models.folder import ModelInfo, Task, bundled_folder, choose_file
+from toolsight.stream.runtimes import machine
+from toolsight.stream.runtimes.contract import Goal, Runtime
+from toolsight.stream.settings import DEFAULT_DEVICE, Device
 
 CUDA_BATCH: Final = 32
 MAX_MODEL_BYTES: Final = 2 << 30
@@ -55,10 +61,10 @@ def cpu_runtime(file: Path, goal: Goal) -> Runtime:
         raise ModelError(f"{file} is too large to be an ONNX model")
     try:
         if find_spec("openvino"):
-            from stream.runtimes.openvino_cpu import OpenVinoRuntime
+            from toolsight.stream.runtimes.openvino_cpu import OpenVinoRuntime
 
             return OpenVinoRuntime(file, lanes, threads)
-        from stream.runtimes.onnx_runtime import SessionRuntime
+        from toolsight.stream.runtimes.onnx_runtime import SessionRuntime
 
         return SessionRuntime(file, "cpu", lanes, threads)
     except ImportError as error:
@@ -76,7 +82,7 @@ def _on_gpu(model: Path, device: Device, goal: Goal) -> Runtime | None:
         return None
     file = choose_file(model, "cuda")
     try:
-        from stream.runtimes.onnx_runtime import cuda_runtime
+        from toolsight.stream.runtimes.onnx_runtime import cuda_runtime
 
         runtime = cuda_runtime(file, CUDA_BATCH if goal == "throughput" else 1)
     except Exception as error:

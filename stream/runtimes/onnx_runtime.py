@@ -7,11 +7,11 @@ from typing import Any, Final, Literal
 import numpy as np
 import onnxruntime
 
-from stream.arrays import Array
-from stream.errors import DeviceError
-from stream.models.folder import BATCH_AXIS, METADATA_KEY
-from stream.runtimes.batches import in_fixed_batches
-from stream.runtimes.contract import Signature
+from toolsight.stream.arrays import Array
+from toolsight.stream.errors import DeviceError
+from toolsight.stream.models.folder import BATCH_AXIS, METADATA_KEY
+from toolsight.stream.runtimes.batches import in_fixed_batches
+from toolsight.stream.runtimes.contract import Signature
 
 Hardware = Literal["cuda", "cpu"]
 

@@ -6,9 +6,9 @@ from typing import Final
 
 import openvino
 
-from stream.arrays import Array
-from stream.runtimes.batches import in_fixed_batches
-from stream.runtimes.contract import Signature
+from toolsight.stream.arrays import Array
+from toolsight.stream.runtimes.batches import in_fixed_batches
+from toolsight.stream.runtimes.contract import Signature
 
 # Each Core swaps in a signal stack of its own. Two that are freed out of order leave the process
 # with a stack that is gone, and the next Ctrl-C is a segmentation fault.

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from stream.boxes import Box, iou
-from stream.hands.states import Candidate, Observation
-from stream.settings import MIN_CONFIDENCE
-from stream.smoothing.motion import Motion, centre_and_size, to_box
+from toolsight.stream.boxes import Box, iou
+from toolsight.stream.hands.states import Candidate, Observation
+from toolsight.stream.settings import MIN_CONFIDENCE
+from toolsight.stream.smoothing.motion import Motion, centre_and_size, to_box
 
 FAINT: Final = 0.1
 """A candidate this weak continues a track, but cannot start one."""

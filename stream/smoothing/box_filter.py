@@ -4,9 +4,9 @@ import math
 from collections import deque
 from typing import Final
 
-from stream.boxes import Box
-from stream.smoothing.delay_line import TIME_TOLERANCE_S
-from stream.smoothing.motion import (
+from toolsight.stream.boxes import Box
+from toolsight.stream.smoothing.delay_line import TIME_TOLERANCE_S
+from toolsight.stream.smoothing.motion import (
     Motion,
     Prediction,
     correct,

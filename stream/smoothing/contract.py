@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from stream.hands.states import HandState, Observation
+from toolsight.stream.hands.states import HandState, Observation
 
 
 class Smoother(Protocol):

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Final, Protocol
 
-from stream.hands.states import Hand, HandState, Observation
+from toolsight.stream.hands.states import Hand, HandState, Observation
 
 TIME_TOLERANCE_S: Final = 1e-6
 """Frame 31 is one second after frame 1, although 31/30 - 1/30 is not exactly 1."""

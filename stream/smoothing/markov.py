@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Final
 
-from stream.hands.states import Hand, Observation, Side, absent
-from stream.smoothing.association import Association, Choice
-from stream.smoothing.box_filter import BoxFilter
-from stream.smoothing.delay_line import TIME_TOLERANCE_S
-from stream.smoothing.tool_filter import LONGEST_LOOK_S, ToolFilter
+from toolsight.stream.hands.states import Hand, Observation, Side, absent
+from toolsight.stream.smoothing.association import Association, Choice
+from toolsight.stream.smoothing.box_filter import BoxFilter
+from toolsight.stream.smoothing.delay_line import TIME_TOLERANCE_S
+from toolsight.stream.smoothing.tool_filter import LONGEST_LOOK_S, ToolFilter
 
 REACH_S: Final = 30.0
 """Frames further ahead say nothing more about a tool, so that offline needs no more."""

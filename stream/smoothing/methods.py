@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from stream.settings import Smoothing
-from stream.smoothing import markov, window
-from stream.smoothing.contract import Smoother
-from stream.smoothing.delay_line import DelayLine
-from stream.smoothing.raw import RawEstimator, unsmoothed
+from toolsight.stream.settings import Smoothing
+from toolsight.stream.smoothing import markov, window
+from toolsight.stream.smoothing.contract import Smoother
+from toolsight.stream.smoothing.delay_line import DelayLine
+from toolsight.stream.smoothing.raw import RawEstimator, unsmoothed
 
 __all__ = ["make_smoother", "unsmoothed"]
 

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 
-from stream.hands.states import Candidate, Hand, HandState, Observation, Side, absent
-from stream.settings import MIN_CONFIDENCE
+from toolsight.stream.hands.states import Candidate, Hand, HandState, Observation, Side, absent
+from toolsight.stream.settings import MIN_CONFIDENCE
 
 
 def unsmoothed(observation: Observation, tools: Sequence[str]) -> HandState:

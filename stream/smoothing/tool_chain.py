@@ -5,8 +5,8 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Floats
-from stream.hands.states import EMPTY
+from toolsight.stream.arrays import Floats
+from toolsight.stream.hands.states import EMPTY
 
 BETWEEN_TOOLS: Final = {"after needle_driver": "needle_driver", "after scissors": "scissors"}
 """Phases in which the hand is empty for a moment, and the tool that it has just put down.

@@ -9,8 +9,8 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Floats
-from stream.smoothing.tool_chain import ToolChain
+from toolsight.stream.arrays import Floats
+from toolsight.stream.smoothing.tool_chain import ToolChain
 
 EVIDENCE_PER_S: Final = 32.0
 """The log-likelihood that a tool gains in a second at score 1.

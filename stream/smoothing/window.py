@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Final, NamedTuple
 
-from stream.boxes import Box
-from stream.hands.states import Hand, Observation, absent
-from stream.smoothing.raw import unsmoothed
+from toolsight.stream.boxes import Box
+from toolsight.stream.hands.states import Hand, Observation, absent
+from toolsight.stream.smoothing.raw import unsmoothed
 
 TICKS_PER_S: Final = 30
 VOTE_TICKS: Final = 2

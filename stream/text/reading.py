@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, TextIO, TypeVar
 
-from stream.errors import InputError, first_line
+from toolsight.stream.errors import InputError, first_line
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from stream.errors import OutputError, first_line
+from toolsight.stream.errors import OutputError, first_line
 
 
 def spreadsheet_text(text: str) -> str:

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from stream.arrays import Pixels
-from stream.settings import Region
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.settings import Region
 
 BT709: Final = 1
 BT601: Final = 6

@@ -10,8 +10,8 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from stream.errors import InputError, first_line
-from stream.video.limits import MAX_PIXELS, check_picture_size
+from toolsight.stream.errors import InputError, first_line
+from toolsight.stream.video.limits import MAX_PIXELS, check_picture_size
 
 # Playlists and concat scripts, which make FFmpeg open other files and addresses, are not here.
 FORMATS: Final = (

@@ -12,13 +12,13 @@ from typing import Final, TypeAlias
 import av
 from av.container import InputContainer
 
-from stream.errors import InputError, first_line
-from stream.runtimes.machine import usable_cores
-from stream.settings import Span, View
-from stream.video.clock import FALLBACK_FPS, Clock
-from stream.video.containers import main_video, open_container
-from stream.video.frame import Frame
-from stream.video.geometry import Geometry
+from toolsight.stream.errors import InputError, first_line
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.stream.settings import Span, View
+from toolsight.stream.video.clock import FALLBACK_FPS, Clock
+from toolsight.stream.video.containers import main_video, open_container
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.geometry import Geometry
 
 STATES_ITS_LENGTH: Final = frozenset({"mov", "matroska", "avi", "asf", "flv"})
 LACKS_DISPLAY_TIMES: Final = frozenset({"avi", "asf"})

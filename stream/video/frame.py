@@ -11,11 +11,11 @@ import av
 import cv2
 import numpy as np
 
-from stream.arrays import Array, Pixels
-from stream.boxes import Box
-from stream.settings import Region, View
-from stream.video.canvas import BT601, LUMA_WEIGHTS, Canvas, reformatter
-from stream.video.geometry import Geometry, Orientation, Size
+from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.boxes import Box
+from toolsight.stream.settings import Region, View
+from toolsight.stream.video.canvas import BT601, LUMA_WEIGHTS, Canvas, reformatter
+from toolsight.stream.video.geometry import Geometry, Orientation, Size
 
 BLACK: Final = (0, 0, 0)
 FULL_RANGE: Final = 2

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import av
 
-from stream.boxes import Box
-from stream.errors import InputError
-from stream.settings import Region, View
-from stream.video.limits import check_picture_size
+from toolsight.stream.boxes import Box
+from toolsight.stream.errors import InputError
+from toolsight.stream.settings import Region, View
+from toolsight.stream.video.limits import check_picture_size
 
 Size = tuple[int, int]
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from stream.errors import InputError
+from toolsight.stream.errors import InputError
 
 MAX_PIXELS: Final = 80_000_000
 """Above 8K video (33 M) and the photos of most cameras."""

@@ -7,10 +7,10 @@ from typing import Final
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from stream.arrays import Array, Pixels
-from stream.errors import InputError, first_line
-from stream.files import PICTURE_SUFFIXES, files_in
-from stream.video.limits import check_picture_size
+from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.errors import InputError, first_line
+from toolsight.stream.files import PICTURE_SUFFIXES, files_in
+from toolsight.stream.video.limits import check_picture_size
 
 # Pillow would also open EPS, by running Ghostscript on it.
 FORMATS: Final = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "AVIF", "JPEG2000")

@@ -8,7 +8,7 @@ from typing import Final
 import av
 from av.container import OutputContainer
 
-from stream.video.containers import open_container
+from toolsight.stream.video.containers import open_container
 
 RATE: Final = 48_000
 

@@ -6,9 +6,9 @@ from typing import Final
 
 import av
 
-from stream.runtimes.machine import usable_cores
-from stream.video.canvas import LIMITED_RANGE, Canvas
-from stream.video.sound import Sound
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.stream.video.canvas import LIMITED_RANGE, Canvas
+from toolsight.stream.video.sound import Sound
 
 TIME_BASE: Final = Fraction(1, 90_000)
 X264_OPTIONS: Final = {"preset": "superfast", "tune": "zerolatency", "crf": "26"}

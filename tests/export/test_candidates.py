@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from export.hands import CandidateChoice
-from stream.hands.classes import HandClasses
+from toolsight.export.hands import CandidateChoice
+from toolsight.stream.hands.classes import HandClasses
 
 BINS, COLUMNS, ROWS = 16, 12, 4
 NAMES = ["Left_Empty", "Left_Forceps", "Right_Empty"]

@@ -7,16 +7,16 @@ from typer.testing import CliRunner
 from ultralytics import YOLO
 
 import toolsight
-from export import quantization
-from export.hands import export_hands
-from stream.boxes import iou
-from stream.errors import InputError, ModelError, OutputError
-from stream.hands.detector import HandDetector
-from stream.video.pictures import read_picture
 from tests.media import number_in, numbered, write_video
-from training.hands.checkpoints import load_network
-from training.hands.exporting import calibration_samples
-from ui.cli.main import app
+from toolsight.export import quantization
+from toolsight.export.hands import export_hands
+from toolsight.stream.boxes import iou
+from toolsight.stream.errors import InputError, ModelError, OutputError
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.hands.checkpoints import load_network
+from toolsight.training.hands.exporting import calibration_samples
+from toolsight.ui.cli.main import app
 
 
 @pytest.fixture(scope="module")

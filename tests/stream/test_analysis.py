@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import toolsight
-from stream.boxes import iou
-from stream.hands.colours import tool_colour
-from stream.results import video as video_sink
-from stream.video.file import VideoFile
 from tests.media import decoded, number_in, numbered, quadrants, write_video
 from toolsight import Analysis, InputError, OutputError, Smoothing, Span, View
+from toolsight.stream.boxes import iou
+from toolsight.stream.hands.colours import tool_colour
+from toolsight.stream.results import video as video_sink
+from toolsight.stream.video.file import VideoFile
 
 TABLES_ONLY = Analysis(video=False)
 

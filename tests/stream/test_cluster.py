@@ -12,8 +12,8 @@ from PIL import Image
 
 from tests.media import write_video
 from tests.needs import command, free_port, require, toolsight
-from training.demo.scene import Scene
-from training.studies import read_records
+from toolsight.training.demo.scene import Scene
+from toolsight.training.studies import read_records
 
 SAME_FILES = "hands.csv", "segments.csv", "observations.bin"
 

@@ -1,6 +1,6 @@
-from stream import doctor
-from stream.runtimes import machine
 from tests.needs import toolsight
+from toolsight.stream import doctor
+from toolsight.stream.runtimes import machine
 
 
 def problems():
@@ -26,7 +26,7 @@ def test_a_gpu_without_its_libraries(monkeypatch):
         raise RuntimeError("libcudnn.so.9: cannot open shared object file")
 
     monkeypatch.setattr(machine, "nvidia_card", lambda: "Test card")
-    monkeypatch.setattr("stream.runtimes.onnx_runtime.cuda_runtime", missing)
+    monkeypatch.setattr("toolsight.stream.runtimes.onnx_runtime.cuda_runtime", missing)
     found = problems()
     assert list(found) == ["GPU"]
     assert "libcudnn" in found["GPU"]

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from stream.frame_queue import FrameQueue
-from stream.pipeline import Pipeline
+from toolsight.stream.frame_queue import FrameQueue
+from toolsight.stream.pipeline import Pipeline
 
 
 class Counting:

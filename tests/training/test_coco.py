@@ -1,7 +1,7 @@
 import pytest
 
-from stream.errors import InputError
-from training.coco import Boxes, average_precision
+from toolsight.stream.errors import InputError
+from toolsight.training.coco import Boxes, average_precision
 
 BOX, ELSEWHERE = [0, 0, 100, 100], [200, 200, 300, 300]
 NOTHING = Boxes([], [], [])

@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch import nn
 
-from stream.errors import ModelError, OutputError, SettingsError, ToolsightError
-from training.loop import Schedule, read_checkpoint, train
+from toolsight.stream.errors import ModelError, OutputError, SettingsError, ToolsightError
+from toolsight.training.loop import Schedule, read_checkpoint, train
 
 
 def line_batches(step):

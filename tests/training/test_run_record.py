@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from training.run_record import hash_files, write_run_record
+from toolsight.training.run_record import hash_files, write_run_record
 
 
 def test_the_hash_follows_content_alone(tmp_path):

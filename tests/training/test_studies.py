@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from stream.errors import OutputError, SettingsError
-from training.studies import run_study
+from toolsight.stream.errors import OutputError, SettingsError
+from toolsight.training.studies import run_study
 
 SETTINGS = {"steps": 5, "data": Path("photos"), "size": (3, 4)}
 

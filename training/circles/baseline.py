@@ -9,19 +9,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from stream.circles.detector import unit_grey
-from stream.circles.geometry import Circle
-from stream.errors import InputError
-from stream.progress import Progress, no_progress
-from stream.settings import DEFAULT_DEVICE, Device
-from stream.video.pictures import read_samples
-from training import loop
-from training.circles.config import PUBLISHED, BaselineConfig
-from training.circles.dataset import read_labels
-from training.circles.evaluation import score_circles
-from training.circles.networks import baseline_loss, baseline_network
-from training.circles.settings import DEFAULT_SEED, MIN_SIZE, SPLITS
-from training.run_record import write_run_record
+from toolsight.stream.circles.detector import unit_grey
+from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.errors import InputError
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.video.pictures import read_samples
+from toolsight.training import loop
+from toolsight.training.circles.config import PUBLISHED, BaselineConfig
+from toolsight.training.circles.dataset import read_labels
+from toolsight.training.circles.evaluation import score_circles
+from toolsight.training.circles.networks import baseline_loss, baseline_network
+from toolsight.training.circles.settings import DEFAULT_SEED, MIN_SIZE, SPLITS
+from toolsight.training.run_record import write_run_record
 
 RATE_DROP_EPOCH: Final = 40
 MAX_BASELINE_SIZE: Final = 400

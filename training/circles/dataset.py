@@ -7,14 +7,14 @@ from typing import Final
 
 from PIL import Image
 
-from stream.circles.geometry import Circle
-from stream.errors import InputError, OutputError, SettingsError
-from stream.progress import Progress, no_progress
-from stream.text.reading import read_table
-from stream.text.writing import write_table
-from training.circles.generator import generate_circles
-from training.circles.settings import DEFAULT_SEED, SPLITS, CircleRecipe
-from training.run_record import write_run_record
+from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.errors import InputError, OutputError, SettingsError
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.text.reading import read_table
+from toolsight.stream.text.writing import write_table
+from toolsight.training.circles.generator import generate_circles
+from toolsight.training.circles.settings import DEFAULT_SEED, SPLITS, CircleRecipe
+from toolsight.training.run_record import write_run_record
 
 LABELS_NAME: Final = "labels.csv"
 COLUMNS: Final = ("file", "row", "col", "radius")

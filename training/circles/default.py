@@ -9,19 +9,19 @@ from typing import Final
 import torch
 from torch import Tensor, nn
 
-from stream.arrays import Array
-from stream.circles.detector import unit_grey
-from stream.circles.search import search
-from stream.progress import Progress, no_progress
-from stream.settings import DEFAULT_DEVICE, Device
-from training import loop
-from training.circles.evaluation import evaluate_circles
-from training.circles.generator import generate_circles
-from training.circles.networks import OutlineNetwork, outline_loss
-from training.circles.scenes import SIZES, draw_scenes
-from training.circles.settings import DEFAULT_MINUTES, DEFAULT_SEED, CircleRecipe
-from training.ranges import require_between
-from training.run_record import write_run_record
+from toolsight.stream.arrays import Array
+from toolsight.stream.circles.detector import unit_grey
+from toolsight.stream.circles.search import search
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.training import loop
+from toolsight.training.circles.evaluation import evaluate_circles
+from toolsight.training.circles.generator import generate_circles
+from toolsight.training.circles.networks import OutlineNetwork, outline_loss
+from toolsight.training.circles.scenes import SIZES, draw_scenes
+from toolsight.training.circles.settings import DEFAULT_MINUTES, DEFAULT_SEED, CircleRecipe
+from toolsight.training.ranges import require_between
+from toolsight.training.run_record import write_run_record
 
 BATCH_SIZE: Final = {"cuda": 512, "cpu": 32}
 LEARNING_RATE: Final = {"cuda": 1e-2, "cpu": 4e-3}

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Final, TypeVar
 
-from stream.circles.geometry import Circle, circle_iou
-from stream.errors import SettingsError
-from stream.progress import Progress, no_progress
+from toolsight.stream.circles.geometry import Circle, circle_iou
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.progress import Progress, no_progress
 
 THRESHOLDS: Final = (0.5, 0.6, 0.7, 0.9)
 

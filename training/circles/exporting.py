@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor, nn
 
-from export.model import export_model
-from stream.arrays import Array
-from stream.models.folder import ModelInfo, Precision
-from training.circles.networks import OutlineNetwork
+from toolsight.export.model import export_model
+from toolsight.stream.arrays import Array
+from toolsight.stream.models.folder import ModelInfo, Precision
+from toolsight.training.circles.networks import OutlineNetwork
 
 
 def export_circles(network: nn.Module, samples: Tensor, out: Path, overwrite: bool = False) -> None:

@@ -6,10 +6,10 @@ from typing import Any, Final
 import cv2
 import numpy as np
 
-from stream.arrays import Array
-from stream.circles.geometry import Circle
-from training.circles.settings import DEFAULT_SEED, MAX_COUNT, CircleRecipe
-from training.ranges import require_between
+from toolsight.stream.arrays import Array
+from toolsight.stream.circles.geometry import Circle
+from toolsight.training.circles.settings import DEFAULT_SEED, MAX_COUNT, CircleRecipe
+from toolsight.training.ranges import require_between
 
 NOISE_MEAN: Final = 0.5
 FRESH_STREAM: Final = 1000

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stream.circles import outline
+from toolsight.stream.circles import outline
 
 BASELINE_CHANNELS: Final = (1, 32, 64, 128)
 BASELINE_DROPOUT: Final = 0.2

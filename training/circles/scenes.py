@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from stream.circles.outline import MAX_DEVIATIONS, SIZE_MULTIPLE, standardized
-from training.circles.generator import thin_outline
+from toolsight.stream.circles.outline import MAX_DEVIATIONS, SIZE_MULTIPLE, standardized
+from toolsight.training.circles.generator import thin_outline
 
 SIZES: Final = ((100, 100), (128, 128), (100, 100), (45, 80), (100, 100), (123, 64), (90, 160))
 PUBLISHED_SHARE: Final = 0.5

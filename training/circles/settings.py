@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Final, Literal, get_args
 
-from stream.errors import SettingsError
-from training.ranges import require_between
+from toolsight.stream.errors import SettingsError
+from toolsight.training.ranges import require_between
 
 Noise = Literal["gaussian", "uniform"]
 Architecture = Literal["default", "baseline"]

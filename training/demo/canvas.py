@@ -6,8 +6,8 @@ from typing import Final, NamedTuple
 import cv2
 import numpy as np
 
-from stream.arrays import Array, Floats, Pixels
-from training.demo.solids import Sprite
+from toolsight.stream.arrays import Array, Floats, Pixels
+from toolsight.training.demo.solids import Sprite
 
 SHADOW_OPACITY: Final = 0.38
 SHADOW_SLANT: Final = (0.35, 1.0)

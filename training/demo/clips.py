@@ -10,15 +10,15 @@ from typing import Final
 import av
 import cv2
 
-from stream.arrays import Array
-from stream.errors import SettingsError
-from stream.hands.states import SIDES, HandState
-from stream.progress import Progress, no_progress
-from stream.text.writing import replacing, write_text
-from training.demo import DEFAULT_SECONDS, DEFAULT_SEED, MAX_SECONDS
-from training.demo.room import HEIGHT, WIDTH
-from training.demo.scene import Scene, TrueHand
-from training.timelines.metrics import TimelineScores, score_timelines
+from toolsight.stream.arrays import Array
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.hands.states import SIDES, HandState
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.text.writing import replacing, write_text
+from toolsight.training.demo import DEFAULT_SECONDS, DEFAULT_SEED, MAX_SECONDS
+from toolsight.training.demo.room import HEIGHT, WIDTH
+from toolsight.training.demo.scene import Scene, TrueHand
+from toolsight.training.timelines.metrics import TimelineScores, score_timelines
 
 DESCRIPTION: Final = "A synthetic scene, drawn by toolsight. It is not real footage."
 

@@ -10,10 +10,10 @@ from typing import Final
 import cv2
 import numpy as np
 
-from stream.arrays import Array, Floats, Pixels
-from training.demo.canvas import Placement
-from training.demo.shapes import FORCEPS, NEEDLE_DRIVER, SCISSORS, TIP_MM
-from training.demo.solids import Colour
+from toolsight.stream.arrays import Array, Floats, Pixels
+from toolsight.training.demo.canvas import Placement
+from toolsight.training.demo.shapes import FORCEPS, NEEDLE_DRIVER, SCISSORS, TIP_MM
+from toolsight.training.demo.solids import Colour
 
 WIDTH: Final = 640
 HEIGHT: Final = 480

@@ -5,12 +5,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from stream.analysis import analyze
-from stream.hands.detector import HandDetector
-from stream.progress import Progress, no_progress
-from stream.results.folder import Results
-from training.demo import DEFAULT_SECONDS, DEFAULT_SEED
-from training.demo.clips import Clip, write_clip
+from toolsight.stream.analysis import analyze
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.results.folder import Results
+from toolsight.training.demo import DEFAULT_SECONDS, DEFAULT_SEED
+from toolsight.training.demo.clips import Clip, write_clip
 
 
 @dataclass(frozen=True)

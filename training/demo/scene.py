@@ -8,14 +8,20 @@ from typing import Final, NamedTuple
 import cv2
 import numpy as np
 
-from stream.arrays import Array, Floats, Pixels
-from stream.boxes import Box
-from stream.hands.states import Side
-from training.demo import shapes
-from training.demo.canvas import Placement, paste
-from training.demo.room import HEIGHT, WIDTH, fixed_point, furnish
-from training.demo.script import LAMP_SWING_S, STITCHES_PER_WOUND, Pose, stitch_mm, write_script
-from training.demo.solids import Sprite
+from toolsight.stream.arrays import Array, Floats, Pixels
+from toolsight.stream.boxes import Box
+from toolsight.stream.hands.states import Side
+from toolsight.training.demo import shapes
+from toolsight.training.demo.canvas import Placement, paste
+from toolsight.training.demo.room import HEIGHT, WIDTH, fixed_point, furnish
+from toolsight.training.demo.script import (
+    LAMP_SWING_S,
+    STITCHES_PER_WOUND,
+    Pose,
+    stitch_mm,
+    write_script,
+)
+from toolsight.training.demo.solids import Sprite
 
 CAPTION: Final = "SYNTHETIC SCENE"
 EXPOSURE_S: Final = 1 / 80

@@ -8,11 +8,11 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from stream.arrays import Floats
-from stream.hands.states import EMPTY
-from training.demo.canvas import Placement
-from training.demo.room import WOUND_MM, Room
-from training.demo.shapes import FORCEPS, NEEDLE_DRIVER, SCISSORS, TIP_MM
+from toolsight.stream.arrays import Floats
+from toolsight.stream.hands.states import EMPTY
+from toolsight.training.demo.canvas import Placement
+from toolsight.training.demo.room import WOUND_MM, Room
+from toolsight.training.demo.shapes import FORCEPS, NEEDLE_DRIVER, SCISSORS, TIP_MM
 
 STITCHES_PER_WOUND: Final = 7
 LAMP_SWING_S: Final = 1.1

@@ -9,9 +9,9 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Floats
-from stream.hands.states import EMPTY
-from training.demo.solids import Material, Relief, Rod, relief
+from toolsight.stream.arrays import Floats
+from toolsight.stream.hands.states import EMPTY
+from toolsight.training.demo.solids import Material, Relief, Rod, relief
 
 SCISSORS: Final = "scissors"
 NEEDLE_DRIVER: Final = "needle_driver"

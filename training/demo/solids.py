@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 import cv2
 import numpy as np
 
-from stream.arrays import Array, Floats, Pixels
+from toolsight.stream.arrays import Array, Floats, Pixels
 
 Colour = tuple[float, float, float]
 """RGB in 0..255."""

@@ -6,13 +6,13 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Pixels
-from stream.hands.states import EMPTY
-from training.demo.room import HEIGHT, WIDTH
-from training.demo.scene import Scene
-from training.demo.shapes import FORCEPS, NEEDLE_DRIVER, SCISSORS
-from training.hands.dataset import Label
-from training.hands.dataset_writer import DataSetWriter, class_ids, class_names
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.hands.states import EMPTY
+from toolsight.training.demo.room import HEIGHT, WIDTH
+from toolsight.training.demo.scene import Scene
+from toolsight.training.demo.shapes import FORCEPS, NEEDLE_DRIVER, SCISSORS
+from toolsight.training.hands.dataset import Label
+from toolsight.training.hands.dataset_writer import DataSetWriter, class_ids, class_names
 
 TOOLS: Final = (SCISSORS, NEEDLE_DRIVER, FORCEPS, EMPTY)
 CLASS_NAMES: Final = class_names(TOOLS)

@@ -11,9 +11,9 @@ import torch
 from numpy.random import Generator
 from torch.utils.data import DataLoader, Dataset
 
-from stream.errors import InputError
-from training.distortions.loss import Batch
-from training.distortions.samples import Packed, Samples, pack
+from toolsight.stream.errors import InputError
+from toolsight.training.distortions.loss import Batch
+from toolsight.training.distortions.samples import Packed, Samples, pack
 
 GPU_SHOWINGS: Final = 4
 """A GPU learns faster than CPUs generate, so it sees each picture this often, turned anew."""

@@ -8,19 +8,29 @@ from typing import Final
 
 import numpy as np
 
-from stream.arrays import Floats, Pixels
-from stream.boxes import iou
-from stream.distortions.detector import DistortionDetector, distortions_in, require_threshold
-from stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, title_of
-from stream.errors import InputError
-from stream.progress import Progress, no_progress
-from stream.video.pictures import read_picture
-from training.coco import Boxes, Precision, average_precision
-from training.distortions.generator import Sample
-from training.distortions.samples import Generated, Packed, Samples, pack
-from training.distortions.settings import DEFAULT_PICTURES, MAX_PICTURES, MAX_SEED, Recipe, Split
-from training.distortions.stored import open_samples
-from training.ranges import require_between
+from toolsight.stream.arrays import Floats, Pixels
+from toolsight.stream.boxes import iou
+from toolsight.stream.distortions.detector import (
+    DistortionDetector,
+    distortions_in,
+    require_threshold,
+)
+from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, title_of
+from toolsight.stream.errors import InputError
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.coco import Boxes, Precision, average_precision
+from toolsight.training.distortions.generator import Sample
+from toolsight.training.distortions.samples import Generated, Packed, Samples, pack
+from toolsight.training.distortions.settings import (
+    DEFAULT_PICTURES,
+    MAX_PICTURES,
+    MAX_SEED,
+    Recipe,
+    Split,
+)
+from toolsight.training.distortions.stored import open_samples
+from toolsight.training.ranges import require_between
 
 LEAST_CONFIDENCE: Final = 0.01
 CHUNK: Final = 50

@@ -7,14 +7,14 @@ from typing import Final
 
 import numpy as np
 
-from export.model import export_model
-from stream.arrays import Array
-from stream.distortions.detector import INPUT_SIDE
-from stream.distortions.kinds import KINDS
-from stream.errors import ModelError
-from stream.models.folder import ModelInfo, Precision
-from training.distortions.network import Decoder, Ssd
-from training.distortions.samples import Samples, pack
+from toolsight.export.model import export_model
+from toolsight.stream.arrays import Array
+from toolsight.stream.distortions.detector import INPUT_SIDE
+from toolsight.stream.distortions.kinds import KINDS
+from toolsight.stream.errors import ModelError
+from toolsight.stream.models.folder import ModelInfo, Precision
+from toolsight.training.distortions.network import Decoder, Ssd
+from toolsight.training.distortions.samples import Samples, pack
 
 CALIBRATION_PICTURES: Final = 128
 PARITY_PICTURES: Final = 4

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from stream.arrays import Array, Pixels
-from stream.boxes import Box, iou
-from stream.distortions.detector import as_pixels
-from stream.distortions.kinds import KINDS, Kind
-from stream.errors import InputError
-from training.distortions.settings import Recipe
+from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.boxes import Box, iou
+from toolsight.stream.distortions.detector import as_pixels
+from toolsight.stream.distortions.kinds import KINDS, Kind
+from toolsight.stream.errors import InputError
+from toolsight.training.distortions.settings import Recipe
 
 MAX_SIDE: Final = 512
 """Discs and blur are sized in pixels, for pictures like PASCAL VOC's. Larger ones are shrunk."""

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training.distortions.network import CENTRE_WEIGHT, SIZE_WEIGHT, Ssd, per_default_box
+from toolsight.training.distortions.network import CENTRE_WEIGHT, SIZE_WEIGHT, Ssd, per_default_box
 
 MATCH_IOU: Final = 0.5
 NEGATIVES_PER_POSITIVE: Final = 3

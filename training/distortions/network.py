@@ -12,10 +12,10 @@ from torchvision.models.detection.image_list import ImageList
 from torchvision.models.detection.ssd import SSDFeatureExtractorVGG, SSDHead
 from torchvision.ops import Conv2dNormActivation, box_convert
 
-from stream.distortions.detector import INPUT_SIDE
-from stream.distortions.kinds import KINDS
-from stream.errors import ModelError, first_line
-from training.distortions.settings import Backbone
+from toolsight.stream.distortions.detector import INPUT_SIDE
+from toolsight.stream.distortions.kinds import KINDS
+from toolsight.stream.errors import ModelError, first_line
+from toolsight.training.distortions.settings import Backbone
 
 CLASSES: Final = 1 + len(KINDS)
 """Class 0 is the background."""

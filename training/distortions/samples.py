@@ -7,13 +7,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from stream.arrays import Array, Pixels
-from stream.distortions.detector import network_input
-from stream.distortions.kinds import KINDS
-from training.distortions.generator import Sample, distort
-from training.distortions.scenes import random_scene, transmitted
-from training.distortions.settings import MAX_REGIONS, SPLITS, Recipe, Split
-from training.distortions.sources import Sources
+from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.distortions.detector import network_input
+from toolsight.stream.distortions.kinds import KINDS
+from toolsight.training.distortions.generator import Sample, distort
+from toolsight.training.distortions.scenes import random_scene, transmitted
+from toolsight.training.distortions.settings import MAX_REGIONS, SPLITS, Recipe, Split
+from toolsight.training.distortions.sources import Sources
 
 
 class Samples(Protocol):

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from stream.arrays import Array, Pixels
-from training.distortions.generator import quadrilateral
-from training.distortions.sources import Sources
+from toolsight.stream.arrays import Array, Pixels
+from toolsight.training.distortions.generator import quadrilateral
+from toolsight.training.distortions.sources import Sources
 
 GREY_WEIGHTS: Final = np.array([0.299, 0.587, 0.114])
 

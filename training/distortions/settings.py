@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Final, Literal, get_args
 
-from stream.distortions.kinds import KINDS, Kind
-from stream.errors import SettingsError
-from training.ranges import require_between
+from toolsight.stream.distortions.kinds import KINDS, Kind
+from toolsight.stream.errors import SettingsError
+from toolsight.training.ranges import require_between
 
 Backbone = Literal["slim", "mobilenet", "resnet18", "vgg16"]
 Split = Literal["train", "valid", "test"]

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Final
 from unicodedata import normalize
 
-from stream.arrays import Pixels
-from stream.errors import InputError
-from stream.text.reading import read_table
-from stream.video.pictures import picture_files, read_picture
-from training.distortions.generator import fitted
-from training.distortions.settings import SPLITS, Split
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.errors import InputError
+from toolsight.stream.text.reading import read_table
+from toolsight.stream.video.pictures import picture_files, read_picture
+from toolsight.training.distortions.generator import fitted
+from toolsight.training.distortions.settings import SPLITS, Split
 
 GROUPS_NAME: Final = "groups.csv"
 DESCRIPTION_NAME: Final = "generated.json"

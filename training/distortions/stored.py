@@ -9,16 +9,16 @@ from typing import Final, Literal
 
 import cv2
 
-from stream.distortions.kinds import KINDS
-from stream.errors import InputError, OutputError
-from stream.progress import Progress, no_progress
-from stream.runtimes.machine import usable_cores
-from stream.text.reading import Row, canonical_name, read_config, read_table
-from stream.text.writing import write_json, write_table
-from stream.video.pictures import read_picture
-from training.distortions.generator import Region, Sample
-from training.distortions.samples import Generated, Samples
-from training.distortions.settings import (
+from toolsight.stream.distortions.kinds import KINDS
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.stream.text.reading import Row, canonical_name, read_config, read_table
+from toolsight.stream.text.writing import write_json, write_table
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.distortions.generator import Region, Sample
+from toolsight.training.distortions.samples import Generated, Samples
+from toolsight.training.distortions.settings import (
     DEFAULT_PICTURES,
     MAX_PICTURES,
     MAX_REGIONS,
@@ -27,8 +27,8 @@ from training.distortions.settings import (
     Recipe,
     Split,
 )
-from training.distortions.sources import DESCRIPTION_NAME, Sources, split_sources
-from training.ranges import require_between
+from toolsight.training.distortions.sources import DESCRIPTION_NAME, Sources, split_sources
+from toolsight.training.ranges import require_between
 
 LABELS_NAME: Final = "labels.csv"
 COLUMNS: Final = ("file", "split", "source", "kind", "x1", "y1", "x2", "y2", "corners")

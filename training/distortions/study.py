@@ -11,24 +11,24 @@ from typing import Final
 import numpy as np
 from pydantic import TypeAdapter
 
-from stream.arrays import Array
-from stream.distortions.kinds import KINDS
-from stream.errors import SettingsError
-from stream.progress import Progress, no_progress
-from stream.runtimes.machine import usable_cores
-from stream.settings import DEFAULT_DEVICE, Device
-from stream.text.writing import write_json, write_table
-from training.distortions.batches import as_batch, fixed_batches
-from training.distortions.figures import class_box_plot, map_curves
-from training.distortions.samples import Packed, pack
-from training.distortions.settings import Recipe, Split, Study
-from training.distortions.stored import open_samples
-from training.distortions.study_results import Run, StudyResults
-from training.distortions.trainer import fit, new_network
-from training.loop import Schedule, training_device
-from training.plots import save_figure
-from training.run_record import hash_files
-from training.studies import Result, run_study
+from toolsight.stream.arrays import Array
+from toolsight.stream.distortions.kinds import KINDS
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.text.writing import write_json, write_table
+from toolsight.training.distortions.batches import as_batch, fixed_batches
+from toolsight.training.distortions.figures import class_box_plot, map_curves
+from toolsight.training.distortions.samples import Packed, pack
+from toolsight.training.distortions.settings import Recipe, Split, Study
+from toolsight.training.distortions.stored import open_samples
+from toolsight.training.distortions.study_results import Run, StudyResults
+from toolsight.training.distortions.trainer import fit, new_network
+from toolsight.training.loop import Schedule, training_device
+from toolsight.training.plots import save_figure
+from toolsight.training.run_record import hash_files
+from toolsight.training.studies import Result, run_study
 
 CURVE_POINTS: Final = 4
 

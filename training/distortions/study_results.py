@@ -6,9 +6,9 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Final, Literal
 
-from stream.distortions.kinds import KINDS, Kind
-from stream.text.reading import read_config
-from training.distortions.settings import Study
+from toolsight.stream.distortions.kinds import KINDS, Kind
+from toolsight.stream.text.reading import read_config
+from toolsight.training.distortions.settings import Study
 
 BUNDLED_FILE: Final = Path(__file__).with_name("noise_study.json")
 

@@ -9,23 +9,23 @@ from typing import Any, Final, Literal
 import torch
 from torch.optim import AdamW, Optimizer
 
-from stream.arrays import Floats, Pixels
-from stream.distortions.kinds import KINDS
-from stream.errors import ModelError, OutputError
-from stream.progress import Progress, no_progress
-from stream.runtimes.machine import usable_cores
-from stream.settings import DEFAULT_DEVICE, Device
-from stream.text.reading import read_config
-from training import loop
-from training.distortions.batches import streamed_batches
-from training.distortions.evaluation import CHUNK, score, scoring_chunks
-from training.distortions.loss import Batch, scaled, ssd_loss
-from training.distortions.network import Decoder, Ssd
-from training.distortions.samples import Packed
-from training.distortions.settings import Recipe, Training
-from training.distortions.stored import open_samples
-from training.muon import Muon
-from training.run_record import RECORD_NAME, write_run_record
+from toolsight.stream.arrays import Floats, Pixels
+from toolsight.stream.distortions.kinds import KINDS
+from toolsight.stream.errors import ModelError, OutputError
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.text.reading import read_config
+from toolsight.training import loop
+from toolsight.training.distortions.batches import streamed_batches
+from toolsight.training.distortions.evaluation import CHUNK, score, scoring_chunks
+from toolsight.training.distortions.loss import Batch, scaled, ssd_loss
+from toolsight.training.distortions.network import Decoder, Ssd
+from toolsight.training.distortions.samples import Packed
+from toolsight.training.distortions.settings import Recipe, Training
+from toolsight.training.distortions.stored import open_samples
+from toolsight.training.muon import Muon
+from toolsight.training.run_record import RECORD_NAME, write_run_record
 
 TRAINING_RECIPE: Final = Recipe((*KINDS, "distortion"), clean_share=0.15, regions=2, varied=True)
 """Distortion is the hardest kind, so it comes twice as often."""
@@ -82,7 +82,7 @@ def train_distortions(
     validation = list(scoring_chunks(valid, VALIDATION_PICTURES))
     history = fit(network, batches, validation, schedule, out, resume, on_check, progress)
     if export:
-        from training.distortions.exporting import export_network
+        from toolsight.training.distortions.exporting import export_network
 
         export_network(network, samples, out / MODEL_FOLDER, overwrite=resume)
     return history

@@ -10,10 +10,10 @@ from typing import Final
 import cv2
 import numpy as np
 
-from stream.arrays import Array, Pixels
-from stream.video.geometry import Size
-from training.hands.dataset import Label
-from training.hands.recipe import Flip
+from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.video.geometry import Size
+from toolsight.training.hands.dataset import Label
+from toolsight.training.hands.recipe import Flip
 
 PAD: Final = (114, 114, 114)
 MIN_VISIBLE_SHARE: Final = 0.25

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from training.hands.augmentation import Augmenter
-from training.hands.galleries import Gallery
+from toolsight.training.hands.augmentation import Augmenter
+from toolsight.training.hands.galleries import Gallery
 
 
 class Batch(NamedTuple):

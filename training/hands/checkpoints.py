@@ -16,10 +16,10 @@ from ultralytics.nn.tasks import DetectionModel, load_checkpoint, yaml_model_loa
 from ultralytics.utils import patches
 from ultralytics.utils.torch_utils import initialize_weights
 
-from stream.errors import ModelError, SettingsError, first_line
-from stream.models.folder import METADATA_KEY
-from stream.text.writing import replacing
-from training.hands.recipe import DEFAULT_SIZE_WH
+from toolsight.stream.errors import ModelError, SettingsError, first_line
+from toolsight.stream.models.folder import METADATA_KEY
+from toolsight.stream.text.writing import replacing
+from toolsight.training.hands.recipe import DEFAULT_SIZE_WH
 
 FORMAT_VERSION: Final = 1
 STARTING: Final = Path(__file__).parent / "starting"

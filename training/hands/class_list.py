@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stream.errors import InputError
-from stream.hands.classes import split_class_name
-from stream.hands.states import SIDES, Side
-from training.hands.dataset import DataSet
+from toolsight.stream.errors import InputError
+from toolsight.stream.hands.classes import split_class_name
+from toolsight.stream.hands.states import SIDES, Side
+from toolsight.training.hands.dataset import DataSet
 
 Pair = tuple[Side, str]
 

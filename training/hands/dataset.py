@@ -8,11 +8,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from stream.boxes import Box, area
-from stream.errors import InputError
-from stream.hands.classes import split_class_name
-from stream.text.reading import read_text
-from training.hands.layouts import Layout, Split
+from toolsight.stream.boxes import Box, area
+from toolsight.stream.errors import InputError
+from toolsight.stream.hands.classes import split_class_name
+from toolsight.stream.text.reading import read_text
+from toolsight.training.hands.layouts import Layout, Split
 
 MAX_LABEL_BYTES: Final = 1 << 20
 EDGE_TOLERANCE: Final = 0.01

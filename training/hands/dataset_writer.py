@@ -9,12 +9,12 @@ from typing import Final
 import yaml
 from PIL import Image
 
-from stream.arrays import Pixels
-from stream.hands.states import SIDES, Side
-from stream.text.writing import write_text, writing_to
-from training.folders import require_empty_folder
-from training.hands.dataset import Label, label_row
-from training.hands.layouts import Split
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.hands.states import SIDES, Side
+from toolsight.stream.text.writing import write_text, writing_to
+from toolsight.training.folders import require_empty_folder
+from toolsight.training.hands.dataset import Label, label_row
+from toolsight.training.hands.layouts import Split
 
 JPEG_QUALITY: Final = 92
 FOLDER_OF_SPLIT: Final[dict[Split, str]] = {"train": "train", "valid": "val", "test": "test"}

@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from ultralytics.nn.modules import Conv, Detect
 
-from stream.errors import ModelError, first_line
-from stream.text.writing import replacing
+from toolsight.stream.errors import ModelError, first_line
+from toolsight.stream.text.writing import replacing
 
 FORMAT_VERSION: Final = 1
 METADATA_KEY: Final = "toolsight_teacher"

@@ -7,16 +7,16 @@ from typing import Any, Final
 
 import numpy as np
 
-from export.hands import export_hands
-from export.model import ALL_PRECISIONS
-from stream.arrays import Pixels
-from stream.errors import InputError
-from stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, expand_folders
-from stream.hands.detector import model_input
-from stream.models.folder import Precision
-from stream.video.file import VideoFile
-from stream.video.frame import Frame
-from stream.video.pictures import read_picture
+from toolsight.export.hands import export_hands
+from toolsight.export.model import ALL_PRECISIONS
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.errors import InputError
+from toolsight.stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, expand_folders
+from toolsight.stream.hands.detector import model_input
+from toolsight.stream.models.folder import Precision
+from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.pictures import read_picture
 
 SAMPLES: Final = 128
 

@@ -13,19 +13,19 @@ from typing import Any, Final
 import torch
 from torch import Tensor
 
-from stream.progress import Progress, no_progress
-from stream.runtimes.machine import usable_cores
-from training.hands.batches import Batch, BatchMaker
-from training.hands.dataset import Still
-from training.hands.galleries import PictureStore
-from training.hands.material import Material
-from training.hands.networks import build_student, load_teacher
-from training.hands.objective import Objective, Stepper
-from training.hands.optimizers import build_optimizers
-from training.hands.recipe import Recipe
-from training.hands.stages import plan_stages
-from training.hands.validation import Validation
-from training.loop import Figures, Schedule, train
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.training.hands.batches import Batch, BatchMaker
+from toolsight.training.hands.dataset import Still
+from toolsight.training.hands.galleries import PictureStore
+from toolsight.training.hands.material import Material
+from toolsight.training.hands.networks import build_student, load_teacher
+from toolsight.training.hands.objective import Objective, Stepper
+from toolsight.training.hands.optimizers import build_optimizers
+from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.stages import plan_stages
+from toolsight.training.hands.validation import Validation
+from toolsight.training.loop import Figures, Schedule, train
 
 CLIP_NORM: Final = 10.0
 MAX_SAMPLED_STILLS: Final = 500

@@ -9,13 +9,13 @@ from typing import Final
 
 import cv2
 
-from stream.arrays import Pixels
-from stream.errors import InputError
-from stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, expand_folders
-from stream.video.file import VideoFile
-from stream.video.pictures import read_picture
-from training.hands.augmentation import Sample
-from training.hands.dataset import Label
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.errors import InputError
+from toolsight.stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, expand_folders
+from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.hands.augmentation import Sample
+from toolsight.training.hands.dataset import Label
 
 DETAIL: Final = 5 / 3
 """Pictures are kept up to this much larger than the network's input, for close-ups."""

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from stream.hands.classes import split_class_name
-from training.hands.class_list import ClassList
+from toolsight.stream.hands.classes import split_class_name
+from toolsight.training.hands.class_list import ClassList
 
 
 @torch.no_grad()

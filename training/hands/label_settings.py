@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final
 
-from stream.errors import SettingsError
-from stream.hands.states import EMPTY, SIDES
-from stream.text.reading import canonical_name
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.hands.states import EMPTY, SIDES
+from toolsight.stream.text.reading import canonical_name
 
 DEFAULT_FRAMES: Final = 50
 MAX_FRAMES: Final = 1000

@@ -10,24 +10,24 @@ from functools import partial
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from stream.boxes import Box
-from stream.errors import InputError
-from stream.files import PathLike, find_videos
-from stream.hands.detector import HandDetector
-from stream.hands.states import EMPTY, Observation
-from stream.pipeline import Pipeline
-from stream.progress import Progress, no_progress
-from stream.settings import DEFAULT_DEVICE, Device, View
-from stream.smoothing.methods import unsmoothed
-from stream.text.reading import canonical_name
-from stream.text.writing import write_table
-from stream.video.file import VideoFile
-from stream.video.frame import Frame
-from training.hands.dataset import Label
-from training.hands.dataset_writer import DataSetWriter, class_ids, class_names
-from training.hands.frame_choice import Glimpse, Reason, choose_frames
-from training.hands.label_settings import DEFAULT_FRAMES, LabelSettings, tool_names
-from training.hands.layouts import Split
+from toolsight.stream.boxes import Box
+from toolsight.stream.errors import InputError
+from toolsight.stream.files import PathLike, find_videos
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import EMPTY, Observation
+from toolsight.stream.pipeline import Pipeline
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.settings import DEFAULT_DEVICE, Device, View
+from toolsight.stream.smoothing.methods import unsmoothed
+from toolsight.stream.text.reading import canonical_name
+from toolsight.stream.text.writing import write_table
+from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.frame import Frame
+from toolsight.training.hands.dataset import Label
+from toolsight.training.hands.dataset_writer import DataSetWriter, class_ids, class_names
+from toolsight.training.hands.frame_choice import Glimpse, Reason, choose_frames
+from toolsight.training.hands.label_settings import DEFAULT_FRAMES, LabelSettings, tool_names
+from toolsight.training.hands.layouts import Split
 
 MIN_STEP_S: Final = 0.19
 """Frames closer in time than this are much alike."""

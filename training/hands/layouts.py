@@ -11,9 +11,9 @@ from typing import Final, Literal
 
 import yaml
 
-from stream.errors import InputError, first_line
-from stream.files import PICTURE_SUFFIXES, files_in
-from stream.text.reading import MAX_CONFIG_BYTES, MAX_CONFIG_NESTING, read_text
+from toolsight.stream.errors import InputError, first_line
+from toolsight.stream.files import PICTURE_SUFFIXES, files_in
+from toolsight.stream.text.reading import MAX_CONFIG_BYTES, MAX_CONFIG_NESTING, read_text
 
 Split = Literal["train", "valid", "test"]
 SPLIT_OF_WORD: Final[dict[str, Split]] = {

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from stream.errors import InputError
-from training.hands.class_list import ClassList
-from training.hands.dataset import DataSet, Label, Still, read_dataset
-from training.hands.galleries import Gallery, PictureStore, footage, media_files, rarity
-from training.hands.layouts import Split
-from training.hands.recipe import Recipe
+from toolsight.stream.errors import InputError
+from toolsight.training.hands.class_list import ClassList
+from toolsight.training.hands.dataset import DataSet, Label, Still, read_dataset
+from toolsight.training.hands.galleries import Gallery, PictureStore, footage, media_files, rarity
+from toolsight.training.hands.layouts import Split
+from toolsight.training.hands.recipe import Recipe
 
 UNLABELLED_SHARE: Final = 11 / 48
 NEGATIVE_SHARE: Final = 5 / 48

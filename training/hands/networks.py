@@ -6,12 +6,17 @@ from typing import Any
 import torch
 from torch import nn
 
-from stream.errors import ModelError, SettingsError
-from training.hands.checkpoints import build_network, load_network, save_network, weights_file
-from training.hands.class_list import ClassList
-from training.hands.inheritance import inherit
-from training.hands.objective import Teacher
-from training.hands.recipe import BUNDLED, DEFAULT_SIZE_WH, NOTHING, Recipe
+from toolsight.stream.errors import ModelError, SettingsError
+from toolsight.training.hands.checkpoints import (
+    build_network,
+    load_network,
+    save_network,
+    weights_file,
+)
+from toolsight.training.hands.class_list import ClassList
+from toolsight.training.hands.inheritance import inherit
+from toolsight.training.hands.objective import Teacher
+from toolsight.training.hands.recipe import BUNDLED, DEFAULT_SIZE_WH, NOTHING, Recipe
 
 
 def load_trained(source: str) -> Any:
@@ -22,7 +27,7 @@ def load_trained(source: str) -> Any:
     try:
         return load_network(file)
     except ModelError:
-        from training.hands.dinov2 import Dinov2Detector
+        from toolsight.training.hands.dinov2 import Dinov2Detector
 
         if (teacher := Dinov2Detector.load(file)) is None:
             raise
@@ -43,7 +48,7 @@ def is_yolo(network: nn.Module) -> bool:
 def build_student(recipe: Recipe, classes: ClassList) -> Any:
     size_wh = recipe.size_wh or DEFAULT_SIZE_WH
     if recipe.network == "dinov2":
-        from training.hands.dinov2 import Dinov2Detector
+        from toolsight.training.hands.dinov2 import Dinov2Detector
 
         detector = Dinov2Detector(classes.names, size_wh)
         if recipe.origin != NOTHING:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from training.hands.batches import Batch
-from training.hands.losses import (
+from toolsight.training.hands.batches import Batch
+from toolsight.training.hands.losses import (
     FEATURE_STRIDE,
     Outputs,
     Truth,

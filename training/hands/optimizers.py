@@ -5,8 +5,8 @@ from typing import Any, Final
 from torch import nn
 from torch.optim import SGD, Adam, AdamW, Optimizer
 
-from training.hands.recipe import OptimizerName
-from training.muon import Muon
+from toolsight.training.hands.recipe import OptimizerName
+from toolsight.training.muon import Muon
 
 DECOUPLED_DECAY: Final = 0.1
 YOLOV5_DECAY: Final = 5e-4

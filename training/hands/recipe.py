@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Literal, get_args
 
-from stream.errors import SettingsError
+from toolsight.stream.errors import SettingsError
 
 Architecture = Literal["slim", "n", "s", "m", "l", "x", "dinov2"]
 OptimizerName = Literal["muon", "sgd", "adam", "adamw"]

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, Final
 
 from pydantic_core import to_jsonable_python
 
-from stream.errors import InputError, ModelError, OutputError, SettingsError
-from stream.models.folder import Precision
-from stream.progress import Progress, no_progress
-from stream.settings import DEFAULT_DEVICE, Device
-from stream.text.reading import read_config
-from training.hands.material import Material
-from training.hands.recipe import Recipe
-from training.run_record import RECORD_NAME, hash_files, write_run_record
+from toolsight.stream.errors import InputError, ModelError, OutputError, SettingsError
+from toolsight.stream.models.folder import Precision
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.text.reading import read_config
+from toolsight.training.hands.material import Material
+from toolsight.training.hands.recipe import Recipe
+from toolsight.training.run_record import RECORD_NAME, hash_files, write_run_record
 
 if TYPE_CHECKING:
-    from training.loop import Figures
+    from toolsight.training.loop import Figures
 
 WITHOUT_INT8: Final[tuple[Precision, ...]] = ("fp32", "fp16")
 PLACES: Final = frozenset({"data", "unlabelled", "negatives"})
@@ -49,7 +49,7 @@ def train_hands(
     out, material = Path(out), Material(recipe)
     material.warn()
     network, history = train_network(recipe, material, out, device, resume, threads, progress)
-    from training.hands.networks import is_yolo, load_trained
+    from toolsight.training.hands.networks import is_yolo, load_trained
 
     if not is_yolo(network):
         return TrainedModel(out, history, {})
@@ -78,10 +78,10 @@ def train_network(
         raise OutputError(f"{out} is not empty: choose a new folder, or pass --resume to go on")
 
     # Importing torch takes seconds, which a wrong call should not wait for.
-    from training.hands.checkpoints import WEIGHTS_NAME
-    from training.hands.fitting import fit
-    from training.hands.networks import save_trained
-    from training.loop import CHECKPOINT_NAME, training_device
+    from toolsight.training.hands.checkpoints import WEIGHTS_NAME
+    from toolsight.training.hands.fitting import fit
+    from toolsight.training.hands.networks import save_trained
+    from toolsight.training.loop import CHECKPOINT_NAME, training_device
 
     where = training_device(device)
     log.info("training on %s, with %d stills", where.type, len(material.pictures()))
@@ -116,7 +116,7 @@ def _require_same_run(out: Path, settings: dict[str, Any], material: Material) -
 
 
 def _export(network: Any, material: Material, out: Path) -> dict[Precision, float]:
-    from training.hands.exporting import export_network
+    from toolsight.training.hands.exporting import export_network
 
     samples = [*material.pictures(), *material.unlabelled]
     try:

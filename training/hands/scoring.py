@@ -8,12 +8,12 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from stream.boxes import Box, iou
-from stream.errors import InputError
-from stream.hands.classes import split_class_name
-from stream.hands.states import SIDES, Side
-from stream.settings import MIN_CONFIDENCE
-from training.coco import Boxes, Precision, average_precision
+from toolsight.stream.boxes import Box, iou
+from toolsight.stream.errors import InputError
+from toolsight.stream.hands.classes import split_class_name
+from toolsight.stream.hands.states import SIDES, Side
+from toolsight.stream.settings import MIN_CONFIDENCE
+from toolsight.training.coco import Boxes, Precision, average_precision
 
 MIN_IOU: Final = 0.5
 NO_HAND: Final = "no hand"

@@ -6,9 +6,9 @@ from typing import Final
 
 import numpy as np
 
-from stream.video.geometry import Size
-from training.hands.augmentation import Augmenter, Sample
-from training.hands.recipe import STRIDE, Recipe
+from toolsight.stream.video.geometry import Size
+from toolsight.training.hands.augmentation import Augmenter, Sample
+from toolsight.training.hands.recipe import STRIDE, Recipe
 
 WIDEN_FROM, EASE_FROM = 0.4, 0.8
 MIN_WINDOW_SIDE: Final = 4 * STRIDE

@@ -8,18 +8,18 @@ from typing import Final
 
 import numpy as np
 
-from stream.errors import InputError
-from stream.progress import Progress, no_progress
-from stream.settings import DEFAULT_DEVICE, Device
-from stream.text.writing import write_table
-from training.hands.layouts import Split
-from training.hands.material import Material
-from training.hands.recipe import Recipe
-from training.hands.run import train_network
-from training.hands.study_plan import StudyPlan
-from training.plots import new_figure, save_figure
-from training.run_record import RECORD_NAME, hash_files
-from training.studies import Result, run_study
+from toolsight.stream.errors import InputError
+from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.text.writing import write_table
+from toolsight.training.hands.layouts import Split
+from toolsight.training.hands.material import Material
+from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.run import train_network
+from toolsight.training.hands.study_plan import StudyPlan
+from toolsight.training.plots import new_figure, save_figure
+from toolsight.training.run_record import RECORD_NAME, hash_files
+from toolsight.training.studies import Result, run_study
 
 FIGURES: Final = {
     "map50": "mAP50",
@@ -80,8 +80,8 @@ def study_hands(
         raise InputError(f"{data} has no test or valid split with boxes to score the runs on")
 
     def run(job: tuple[str, Recipe]) -> Result:
-        from training.hands.validation import Validation
-        from training.loop import CHECKPOINT_NAME
+        from toolsight.training.hands.validation import Validation
+        from toolsight.training.loop import CHECKPOINT_NAME
 
         name, recipe = job
         log.info("run %s", name)

@@ -5,8 +5,15 @@ from itertools import product
 from pathlib import Path
 from typing import Final, Literal
 
-from stream.errors import SettingsError
-from training.hands.recipe import NOTHING, RATES, Architecture, Flip, OptimizerName, Recipe
+from toolsight.stream.errors import SettingsError
+from toolsight.training.hands.recipe import (
+    NOTHING,
+    RATES,
+    Architecture,
+    Flip,
+    OptimizerName,
+    Recipe,
+)
 
 Preset = Literal["reduced", "published"]
 DEFAULT_PRESET: Final[Preset] = "reduced"

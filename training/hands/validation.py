@@ -6,20 +6,20 @@ from typing import Any, Final
 import numpy as np
 import torch
 
-from export.hands import CandidateChoice
-from stream.hands.classes import HandClasses
-from stream.hands.detector import model_input
-from stream.hands.states import CANDIDATES_PER_HAND
-from stream.settings import View
-from stream.video.frame import Frame
-from stream.video.pictures import read_picture
-from training.coco import Boxes
-from training.hands.class_list import ClassList
-from training.hands.dataset import Still
-from training.hands.evaluation import MIN_SCORE
-from training.hands.losses import BINS
-from training.hands.objective import run_network
-from training.hands.scoring import score
+from toolsight.export.hands import CandidateChoice
+from toolsight.stream.hands.classes import HandClasses
+from toolsight.stream.hands.detector import model_input
+from toolsight.stream.hands.states import CANDIDATES_PER_HAND
+from toolsight.stream.settings import View
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.coco import Boxes
+from toolsight.training.hands.class_list import ClassList
+from toolsight.training.hands.dataset import Still
+from toolsight.training.hands.evaluation import MIN_SCORE
+from toolsight.training.hands.losses import BINS
+from toolsight.training.hands.objective import run_network
+from toolsight.training.hands.scoring import score
 
 BATCH: Final = 32
 

@@ -4,18 +4,18 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Final
 
-from stream.errors import SettingsError
-from stream.files import PathLike
-from stream.hands.states import SIDES, Side
-from stream.report.segment_rows import read_segment_tools
-from stream.report.stored import analysed_timeline
-from stream.report.timeline import Timeline
-from stream.report.wording import aligned
-from stream.results.folder import Results
-from stream.text.writing import write_json, writing_to
-from training.folders import require_empty_folder
-from training.timelines.frame_ranges import read_frame_ranges
-from training.timelines.metrics import Labels, TimelineScores, score_timelines
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.files import PathLike
+from toolsight.stream.hands.states import SIDES, Side
+from toolsight.stream.report.segment_rows import read_segment_tools
+from toolsight.stream.report.stored import analysed_timeline
+from toolsight.stream.report.timeline import Timeline
+from toolsight.stream.report.wording import aligned
+from toolsight.stream.results.folder import Results
+from toolsight.stream.text.writing import write_json, writing_to
+from toolsight.training.folders import require_empty_folder
+from toolsight.training.timelines.frame_ranges import read_frame_ranges
+from toolsight.training.timelines.metrics import Labels, TimelineScores, score_timelines
 
 FORMAT_VERSION: Final = 1
 LENGTH_TOLERANCE: Final = 0.05
@@ -50,8 +50,8 @@ class TimelineEvaluation:
 
     def save(self, folder: PathLike, overwrite: bool = False) -> None:
         """Writes metrics.json and timeline.png."""
-        from training.plots import save_figure
-        from training.timelines.plot import timeline_figure
+        from toolsight.training.plots import save_figure
+        from toolsight.training.timelines.plot import timeline_figure
 
         out = Path(folder)
         if not overwrite:

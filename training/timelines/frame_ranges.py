@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Final
 
-from stream.errors import InputError
-from stream.hands.states import EMPTY
-from stream.text.reading import canonical_name, read_text
+from toolsight.stream.errors import InputError
+from toolsight.stream.hands.states import EMPTY
+from toolsight.stream.text.reading import canonical_name, read_text
 
 TOOL_OF_CODE: Final = {"t0": EMPTY, "t1": "needle_driver", "t2": "forceps", "t3": "scissors"}
 LOOKS_LIKE_A_RANGE: Final = re.compile(r"^[-.:0-9]+ | [tT][0-9]$")

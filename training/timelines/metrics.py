@@ -9,8 +9,8 @@ from typing import Final
 
 import numpy as np
 
-from stream.errors import InputError
-from stream.report.timeline import Run, runs
+from toolsight.stream.errors import InputError
+from toolsight.stream.report.timeline import Run, runs
 
 Labels = Sequence[str | None]
 """One hand's tool in each frame; None where it is unknown."""

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from stream.hands.states import Side
-from stream.report.timeline import Timeline, runs
-from stream.report.wording import hex_colour, tool_name
-from training.plots import new_figure
-from training.timelines.metrics import Labels
+from toolsight.stream.hands.states import Side
+from toolsight.stream.report.timeline import Timeline, runs
+from toolsight.stream.report.wording import hex_colour, tool_name
+from toolsight.training.plots import new_figure
+from toolsight.training.timelines.metrics import Labels
 
 
 def timeline_figure(truth: Mapping[Side, Labels], analysed: Timeline) -> Figure:

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from stream import settings as defaults
-from stream.settings import Analysis, Smoothing, Span, parse_delay, parse_time
-from ui.cli import options
-from ui.cli.terminal import printable, progress_bar, say
+from toolsight.stream import settings as defaults
+from toolsight.stream.settings import Analysis, Smoothing, Span, parse_delay, parse_time
+from toolsight.ui.cli import options
+from toolsight.ui.cli.terminal import printable, progress_bar, say
 
 app = typer.Typer()
 
@@ -45,7 +45,7 @@ def analyze(
         health,
     )
     began = time.monotonic()
-    from stream.archive import analyze_many
+    from toolsight.stream.archive import analyze_many
 
     failures, count, video_s = [], 0, 0.0
     with progress_bar("Analysing") as progress:

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from stream.errors import OutputError, SettingsError
-from stream.settings import DEFAULT_DEVICE
-from training.circles.settings import (
+from toolsight.stream.errors import OutputError, SettingsError
+from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.training.circles.settings import (
     DEFAULT_EVALUATION_COUNT,
     DEFAULT_MINUTES,
     DEFAULT_SEED,
@@ -19,9 +19,9 @@ from training.circles.settings import (
     CircleRecipe,
     Noise,
 )
-from ui.cli.options import DeviceOption, JsonOption, ModelOption
-from ui.cli.pictures import goal_for, print_each
-from ui.cli.terminal import progress_bar, say
+from toolsight.ui.cli.options import DeviceOption, JsonOption, ModelOption
+from toolsight.ui.cli.pictures import goal_for, print_each
+from toolsight.ui.cli.terminal import progress_bar, say
 
 app = typer.Typer()
 circles = typer.Typer(help="Find one circle in a noisy picture.", no_args_is_help=True)
@@ -54,7 +54,7 @@ def generate(
     seed: SeedOption = DEFAULT_SEED,
 ) -> None:
     """Draw a data set with train, validation and test splits."""
-    from training.circles.dataset import write_circle_dataset
+    from toolsight.training.circles.dataset import write_circle_dataset
 
     recipe = CircleRecipe(img_size, noise_level, noise, blur, min_radius, max_radius)
     counts = {"train": train, "validation": validation, "test": test}
@@ -82,8 +82,8 @@ def train(
     """Train a network and export it to ONNX."""
     from functools import partial
 
-    from stream.text.reading import read_config
-    from training.circles.config import PUBLISHED, BaselineConfig
+    from toolsight.stream.text.reading import read_config
+    from toolsight.training.circles.config import PUBLISHED, BaselineConfig
 
     if network == "default":
         if data or config:
@@ -91,18 +91,18 @@ def train(
                 "the default network draws its own pictures: --data and --config need "
                 "--network baseline"
             )
-        from training.circles.default import train_default
+        from toolsight.training.circles.default import train_default
 
         run = partial(train_default, out, DEFAULT_MINUTES if minutes is None else minutes)
     else:
         settings = read_config(config, BaselineConfig) if config else PUBLISHED
         if data is None or minutes is not None:
             raise SettingsError("--network baseline needs --data, and takes no --minutes")
-        from training.circles.baseline import train_baseline
+        from toolsight.training.circles.baseline import train_baseline
 
         run = partial(train_baseline, data, out, settings)
-    from training.circles.exporting import export_circles
-    from training.loop import training_device
+    from toolsight.training.circles.exporting import export_circles
+    from toolsight.training.loop import training_device
 
     if (out / "model").exists() and not resume:
         raise OutputError(f"{out} holds an earlier run: pass --resume, or choose another folder")
@@ -139,11 +139,11 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score a model by the exact overlap of the found and the true disc."""
-    from stream.circles.detector import CircleDetector, Picture
-    from stream.circles.geometry import Circle
-    from training.circles.dataset import scored_labels
-    from training.circles.evaluation import evaluate_circles
-    from training.circles.generator import generate_circles
+    from toolsight.stream.circles.detector import CircleDetector, Picture
+    from toolsight.stream.circles.geometry import Circle
+    from toolsight.training.circles.dataset import scored_labels
+    from toolsight.training.circles.evaluation import evaluate_circles
+    from toolsight.training.circles.generator import generate_circles
 
     recipe = CircleRecipe(img_size, noise_level, noise, blur, min_radius, max_radius)
     if data and (recipe, count, seed) != (CircleRecipe(), DEFAULT_EVALUATION_COUNT, DEFAULT_SEED):
@@ -173,7 +173,7 @@ def detect(
     as_json: JsonOption = False,
 ) -> None:
     """Print each picture's circle: row, column and radius in pixels."""
-    from stream.circles.detector import CircleDetector
+    from toolsight.stream.circles.detector import CircleDetector
 
     detector = CircleDetector(model, device, goal_for(images))
 

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from stream.hands.states import hand_json
-from stream.settings import DEFAULT_DEVICE
-from ui.cli import options
-from ui.cli.pictures import goal_for, print_each
+from toolsight.stream.hands.states import hand_json
+from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.ui.cli import options
+from toolsight.ui.cli.pictures import goal_for, print_each
 
 app = typer.Typer()
 
@@ -26,8 +26,8 @@ def detect(
 ) -> None:
     """Hands and tools in single pictures."""
     view = options.view_from(mirror, crop, mask)
-    from stream import analysis
-    from stream.hands.detector import HandDetector
+    from toolsight.stream import analysis
+    from toolsight.stream.hands.detector import HandDetector
 
     detector = HandDetector(model, device, goal_for(images))
 

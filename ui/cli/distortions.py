@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS
-from stream.errors import OutputError, SettingsError
-from stream.settings import DEFAULT_DEVICE
-from training.distortions.settings import (
+from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS
+from toolsight.stream.errors import OutputError, SettingsError
+from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.training.distortions.settings import (
     DEFAULT_PICTURES,
     PRESETS,
     SPLITS,
@@ -19,9 +19,15 @@ from training.distortions.settings import (
     Recipe,
     Training,
 )
-from ui.cli.options import ClusterOption, DeviceOption, JsonOption, ModelOption, OverwriteOption
-from ui.cli.pictures import goal_for, print_each
-from ui.cli.terminal import progress_bar, say
+from toolsight.ui.cli.options import (
+    ClusterOption,
+    DeviceOption,
+    JsonOption,
+    ModelOption,
+    OverwriteOption,
+)
+from toolsight.ui.cli.pictures import goal_for, print_each
+from toolsight.ui.cli.terminal import progress_bar, say
 
 app = typer.Typer()
 distortions = typer.Typer(help="Find damaged regions in pictures.", no_args_is_help=True)
@@ -59,8 +65,8 @@ def generate(
     seed: SeedOption = 0,
 ) -> None:
     """Write distorted pictures and their labels, split into train, valid and test."""
-    from stream.text.reading import canonical_name
-    from training.distortions.stored import generate_distortions
+    from toolsight.stream.text.reading import canonical_name
+    from toolsight.training.distortions.stored import generate_distortions
 
     chosen = tuple(dict.fromkeys(map(canonical_name, kinds.split(","))))
     recipe = Recipe(chosen, clean, regions, not unfiltered)  # type: ignore[arg-type]
@@ -98,8 +104,8 @@ def train(
     if steps is None and minutes is None:
         steps = Training.steps
     training = Training(backbone, steps, minutes, batch, seed, pretrained)
-    from training.distortions.trainer import MODEL_FOLDER, train_distortions
-    from training.loop import training_device
+    from toolsight.training.distortions.trainer import MODEL_FOLDER, train_distortions
+    from toolsight.training.loop import training_device
 
     say(f"training on {training_device(device)}")
     with progress_bar("Training") as progress:
@@ -140,9 +146,9 @@ def evaluate(
         raise SettingsError("--chart must name a .png, .svg or .pdf file")
     if chart and chart.exists() and not overwrite:
         raise OutputError(f"{chart} exists: choose another name, or pass --overwrite")
-    from stream.distortions.detector import DistortionDetector
-    from training.distortions.evaluation import evaluate_distortions
-    from training.distortions.stored import are_generated
+    from toolsight.stream.distortions.detector import DistortionDetector
+    from toolsight.training.distortions.evaluation import evaluate_distortions
+    from toolsight.training.distortions.stored import are_generated
 
     if are_generated(folders) and (count, unfiltered, seed) != (DEFAULT_PICTURES, False, 0):
         raise SettingsError(
@@ -156,8 +162,8 @@ def evaluate(
         )
     typer.echo(json.dumps(scores.to_json()) if as_json else scores)
     if chart:
-        from training.distortions.figures import ap_bars
-        from training.plots import save_figure
+        from toolsight.training.distortions.figures import ap_bars
+        from toolsight.training.plots import save_figure
 
         chart.parent.mkdir(parents=True, exist_ok=True)
         save_figure(ap_bars(scores.precision), chart)
@@ -192,7 +198,7 @@ def study(
     sizes = _given(repeats=repeats, train_pictures=train_pictures, test_pictures=test_pictures)
     sizes |= _given(noise_percents=percents, training=replace(plan.training, **changes))
     plan = replace(plan, **sizes)
-    from training.distortions.study import study_label_noise
+    from toolsight.training.distortions.study import study_label_noise
 
     with progress_bar("Runs") as progress:
         results = study_label_noise(folders, out, plan, device, cluster, progress)
@@ -215,7 +221,7 @@ def detect(
     device: DeviceOption = DEFAULT_DEVICE,
 ) -> None:
     """Distorted regions in pictures, DICOM included."""
-    from stream.distortions.detector import DistortionDetector
+    from toolsight.stream.distortions.detector import DistortionDetector
 
     detector = DistortionDetector(model, device, goal_for(images))
 

@@ -10,7 +10,7 @@ app = typer.Typer()
 @app.command()
 def doctor() -> None:
     """Check the installation, and say how to mend it."""
-    from stream.doctor import examine
+    from toolsight.stream.doctor import examine
 
     logging.getLogger("toolsight").setLevel(logging.ERROR)  # The findings say the same.
     verdicts = set()

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stream.errors import SettingsError
-from stream.settings import DEFAULT_DEVICE
-from ui.cli import options
-from ui.cli.terminal import progress_bar, say
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.ui.cli import options
+from toolsight.ui.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from training.hands.evaluation import Evaluation
-    from training.timelines.evaluation import TimelineEvaluation
+    from toolsight.training.hands.evaluation import Evaluation
+    from toolsight.training.timelines.evaluation import TimelineEvaluation
 
 app = typer.Typer()
 
@@ -46,8 +46,8 @@ def evaluate(
     as_json: options.JsonOption = False,
 ) -> None:
     """Score results against a true timeline, or a model on a labelled data set."""
-    from stream.results.folder import HANDS
-    from training.folders import require_empty_folder
+    from toolsight.stream.results.folder import HANDS
+    from toolsight.training.folders import require_empty_folder
 
     if out and not overwrite:
         require_empty_folder(out)
@@ -57,11 +57,11 @@ def evaluate(
             raise SettingsError(
                 "--model, --split and --mirrored are for a data set, not for results"
             )
-        from training.timelines.evaluation import evaluate_timeline
+        from toolsight.training.timelines.evaluation import evaluate_timeline
 
         evaluation = evaluate_timeline(subject, truth, left=left, right=right)
     else:
-        from training.hands.evaluation import evaluate_model
+        from toolsight.training.hands.evaluation import evaluate_model
 
         with progress_bar("Scoring") as progress:
             evaluation = evaluate_model(

@@ -5,10 +5,10 @@ from typing import Annotated, cast, get_args
 
 import typer
 
-from stream.errors import SettingsError
-from stream.models.folder import Precision, precision_file
-from ui.cli import options
-from ui.cli.terminal import printable
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.models.folder import Precision, precision_file
+from toolsight.ui.cli import options
+from toolsight.ui.cli.terminal import printable
 
 app = typer.Typer()
 
@@ -41,8 +41,8 @@ def export(
     wanted = [name.lower() for name in precision or get_args(Precision)]
     if unknown := set(wanted) - set(get_args(Precision)):
         raise SettingsError(f"unknown precision {unknown.pop()!r}: choose fp32, fp16 or int8")
-    from training.hands.checkpoints import load_network
-    from training.hands.exporting import export_network
+    from toolsight.training.hands.checkpoints import load_network
+    from toolsight.training.hands.exporting import export_network
 
     precisions = cast(list[Precision], list(dict.fromkeys(wanted)))
     network = load_network(checkpoint)

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from stream.settings import DEFAULT_DEVICE
-from training.hands.label_settings import DEFAULT_FRAMES
-from ui.cli.options import (
+from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.training.hands.label_settings import DEFAULT_FRAMES
+from toolsight.ui.cli.options import (
     CropOption,
     DeviceOption,
     MaskOption,
@@ -16,7 +16,7 @@ from ui.cli.options import (
     ModelOption,
     view_from,
 )
-from ui.cli.terminal import progress_bar, say
+from toolsight.ui.cli.terminal import progress_bar, say
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def label(
     mask: MaskOption = None,
 ) -> None:
     """Pick frames from videos and label them with the model, for you to correct in CVAT."""
-    from training.hands.labelling import label_videos
+    from toolsight.training.hands.labelling import label_videos
 
     with progress_bar("Picking frames") as progress:
         labelled = label_videos(

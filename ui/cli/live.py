@@ -13,23 +13,23 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from stream import settings as defaults
-from stream.live import settings as live_defaults
-from stream.live.feed_list import list_feeds
-from stream.live.settings import (
+from toolsight.stream import settings as defaults
+from toolsight.stream.live import settings as live_defaults
+from toolsight.stream.live.feed_list import list_feeds
+from toolsight.stream.live.settings import (
     STANDARD_OUTPUT,
     STANDARD_OUTPUT_NAME,
     Outputs,
     check_delay,
     check_positive,
 )
-from stream.live.sources import blocked_readers
-from stream.settings import Smoothing, parse_delay, parse_time
-from ui.cli import options
-from ui.cli.terminal import say
+from toolsight.stream.live.sources import blocked_readers
+from toolsight.stream.settings import Smoothing, parse_delay, parse_time
+from toolsight.ui.cli import options
+from toolsight.ui.cli.terminal import say
 
 if TYPE_CHECKING:
-    from stream.live.session import LiveSession
+    from toolsight.stream.live.session import LiveSession
 
 app = typer.Typer()
 
@@ -126,7 +126,7 @@ def live(
     )
     view = options.view_from(mirror, crop, mask)
     feeds = list_feeds(sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file)
-    from stream.live.assembly import live_session
+    from toolsight.stream.live.assembly import live_session
 
     session = live_session(feeds, smoothing, outputs, health=health, model=model, device=device)
     favour_latency()
@@ -149,7 +149,7 @@ def leave(status: int) -> NoReturn:
 
 
 def _attend(session: "LiveSession", outputs: Outputs, until: float, signals: list[int]) -> None:
-    from ui.cli.live_table import status_table
+    from toolsight.ui.cli.live_table import status_table
 
     prints = STANDARD_OUTPUT in (outputs.jsonl, outputs.events)
     wanted = {outputs.jsonl, outputs.events, outputs.out, outputs.mqtt, outputs.metrics}

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Final
 
-from stream.hands.drawing import tool_title
-from stream.live.messages import FeedStatus, SinkStatus
-from stream.live.session import LiveSession
-from ui.cli.terminal import printable
+from toolsight.stream.hands.drawing import tool_title
+from toolsight.stream.live.messages import FeedStatus, SinkStatus
+from toolsight.stream.live.session import LiveSession
+from toolsight.ui.cli.terminal import printable
 
 REFRESH_S: Final = 1.0
 HEADER: Final = ("feed", "condition", "fps", "ms", "dropped", "outages", "left", "right", "")

@@ -9,8 +9,8 @@ from importlib import import_module
 
 import typer
 
-from stream.errors import SettingsError, ToolsightError, first_line
-from ui.cli.terminal import say
+from toolsight.stream.errors import SettingsError, ToolsightError, first_line
+from toolsight.ui.cli.terminal import say
 
 COMMAND_MODULES = [
     "demo",
@@ -42,7 +42,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for name in COMMAND_MODULES:
-    app.add_typer(import_module(f"ui.cli.{name}").app)
+    app.add_typer(import_module(f"toolsight.ui.cli.{name}").app)
 
 
 class _SayHandler(logging.Handler):

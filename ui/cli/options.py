@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stream.settings import Device, Method, View, parse_region
+from toolsight.stream.settings import Device, Method, View, parse_region
 
 ModelOption = Annotated[
     Path | None,

@@ -7,9 +7,9 @@ from typing import Literal
 
 import typer
 
-from stream.files import PICTURE_SUFFIXES, expand_folders
-from stream.runtimes.machine import usable_cores
-from ui.cli.terminal import for_each, printable
+from toolsight.stream.files import PICTURE_SUFFIXES, expand_folders
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.ui.cli.terminal import for_each, printable
 
 MAX_THREADS = 8
 """Each may hold a decoded photo."""

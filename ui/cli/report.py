@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from stream.errors import SettingsError
-from stream.settings import Method, parse_delay
-from ui.cli import options
-from ui.cli.terminal import for_each, printable, progress_bar, say
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.settings import Method, parse_delay
+from toolsight.ui.cli import options
+from toolsight.ui.cli.terminal import for_each, printable, progress_bar, say
 
 app = typer.Typer()
 
@@ -39,8 +39,8 @@ def report(
 ) -> None:
     """Rebuild results without the detector: from a corrected segments.csv, or smoothed anew."""
     delay_s = None if delay is None else parse_delay(delay)
-    from stream.report.rebuilding import rebuild
-    from stream.report.stored import find_results
+    from toolsight.stream.report.rebuilding import rebuild
+    from toolsight.stream.report.stored import find_results
 
     folders = find_results(results)
     if source and len(folders) > 1:
@@ -83,7 +83,7 @@ def compare(
     overwrite: options.OverwriteOption = False,
 ) -> None:
     """One table and one page over many results."""
-    from stream.report.comparison import folders, outputs
+    from toolsight.stream.report.comparison import folders, outputs
 
     comparison = folders.compare(results, roster, reference)
     names = (Path(f"comparison-{n}" if n > 1 else "comparison") for n in itertools.count(1))

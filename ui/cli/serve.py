@@ -8,15 +8,15 @@ from typing import Annotated
 
 import typer
 
-from stream import settings as defaults
-from stream.errors import SettingsError
-from stream.live import settings as live_defaults
-from stream.live.feed_list import list_feeds
-from stream.live.settings import Outputs, check_delay
-from stream.settings import Smoothing, View, parse_delay
-from ui.cli import live, options
-from ui.cli.terminal import say
-from ui.web.settings import LOGIN_VARIABLE, Serving, is_loopback
+from toolsight.stream import settings as defaults
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.live import settings as live_defaults
+from toolsight.stream.live.feed_list import list_feeds
+from toolsight.stream.live.settings import Outputs, check_delay
+from toolsight.stream.settings import Smoothing, View, parse_delay
+from toolsight.ui.cli import live, options
+from toolsight.ui.cli.terminal import say
+from toolsight.ui.web.settings import LOGIN_VARIABLE, Serving, is_loopback
 
 app = typer.Typer()
 
@@ -82,7 +82,7 @@ def serve(
 
     The options from --out on are those of `live`, and apply to the feeds of --source alone.
     """
-    from ui.web.access.accounts import read_passwords
+    from toolsight.ui.web.access.accounts import read_passwords
 
     passwords = read_passwords(login, users)
     serving = Serving(host, port, passwords, public_url, certificate, key, results, max_upload_gb)
@@ -110,10 +110,10 @@ def serve(
     )
     # Collecting the imports' many objects would slow the start, and later hold up frames.
     gc.disable()
-    from stream.live.assembly import live_session
-    from ui.web import server
-    from ui.web.live.wall import Wall
-    from ui.web.models import Models
+    from toolsight.stream.live.assembly import live_session
+    from toolsight.ui.web import server
+    from toolsight.ui.web.live.wall import Wall
+    from toolsight.ui.web.models import Models
 
     gc.freeze()
     gc.enable()

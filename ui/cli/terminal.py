@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import typer
 
-from stream.errors import InputError, OutputError
-from stream.progress import Progress, no_progress
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.progress import Progress, no_progress
 
 Item = TypeVar("Item")
 

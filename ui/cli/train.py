@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from stream.settings import DEFAULT_DEVICE
-from training.hands.recipe import (
+from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.training.hands.recipe import (
     EPOCHS_FROM_NOTHING,
     EPOCHS_FROM_WEIGHTS,
     Architecture,
@@ -17,9 +17,9 @@ from training.hands.recipe import (
     parse_mix,
     parse_size,
 )
-from training.hands.study_plan import DEFAULT_PRESET, PRESETS, Preset
-from ui.cli.options import DeviceOption
-from ui.cli.terminal import progress_bar, say
+from toolsight.training.hands.study_plan import DEFAULT_PRESET, PRESETS, Preset
+from toolsight.ui.cli.options import DeviceOption
+from toolsight.ui.cli.terminal import progress_bar, say
 
 app = typer.Typer()
 
@@ -102,7 +102,7 @@ def train(
         flip=flip,
         seed=seed,
     )
-    from training.hands.run import train_hands
+    from toolsight.training.hands.run import train_hands
 
     with progress_bar("training") as progress:
         model = train_hands(
@@ -146,7 +146,7 @@ def study(
         "pretrained": pretrained,
     }
     plan = replace(PRESETS[preset], **{k: v for k, v in changes.items() if v is not None})
-    from training.hands.study import study_hands
+    from toolsight.training.hands.study import study_hands
 
     with progress_bar("study") as progress:
         table = study_hands(data, out, plan, device=device, threads=threads, progress=progress)

@@ -11,11 +11,11 @@ from typing import Any, cast
 import gradio as gr
 from gradio.events import api
 
-from stream import analysis
-from stream.distortions.kinds import DEFAULT_THRESHOLD
-from stream.errors import InputError, ToolsightError
-from stream.hands.states import hand_json
-from stream.settings import (
+from toolsight.stream import analysis
+from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD
+from toolsight.stream.errors import InputError, ToolsightError
+from toolsight.stream.hands.states import hand_json
+from toolsight.stream.settings import (
     DEFAULT_DELAY_S,
     DEFAULT_SMOOTHER,
     Analysis,
@@ -24,9 +24,9 @@ from stream.settings import (
     View,
     parse_delay,
 )
-from ui.web.downloads import offered_files
-from ui.web.scratch import without_folders
-from ui.web.workshop import Workshop
+from toolsight.ui.web.downloads import offered_files
+from toolsight.ui.web.scratch import without_folders
+from toolsight.ui.web.workshop import Workshop
 
 
 def add_endpoints(workshop: Workshop) -> None:

@@ -8,16 +8,16 @@ from fastapi import APIRouter, HTTPException, Request
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, HTMLResponse, Response
 
-from stream.errors import ToolsightError
-from stream.report.comparison import outputs
-from stream.report.comparison.folders import compare
-from stream.report.comparison.tasks import Comparison
-from stream.results import folder as files
-from stream.results.folder import OUTDATED_VIDEO
-from stream.text.writing import write_table
-from ui.web.scratch import Scratch
-from ui.web.shelf import Shelf
-from ui.web.shelves import Shelves
+from toolsight.stream.errors import ToolsightError
+from toolsight.stream.report.comparison import outputs
+from toolsight.stream.report.comparison.folders import compare
+from toolsight.stream.report.comparison.tasks import Comparison
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.folder import OUTDATED_VIDEO
+from toolsight.stream.text.writing import write_table
+from toolsight.ui.web.scratch import Scratch
+from toolsight.ui.web.shelf import Shelf
+from toolsight.ui.web.shelves import Shelves
 
 OFFERED: Final = {
     files.REPORT: "Report",

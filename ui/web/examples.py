@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
-from stream.arrays import Pixels
-from training.demo import DEFAULT_SECONDS, DEFAULT_SEED
-from training.demo.clips import write_clip
-from training.demo.scene import Scene
-from ui.web.scratch import Scratch
+from toolsight.stream.arrays import Pixels
+from toolsight.training.demo import DEFAULT_SECONDS, DEFAULT_SEED
+from toolsight.training.demo.clips import write_clip
+from toolsight.training.demo.scene import Scene
+from toolsight.ui.web.scratch import Scratch
 
 CLIP_NAME: Final = "Drawn example.mp4"
 STILL_AT_S: Final = 2.5

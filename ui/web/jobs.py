@@ -7,9 +7,9 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
 
-from stream.errors import ToolsightError
-from stream.progress import Progress
-from ui.web.scratch import without_folders
+from toolsight.stream.errors import ToolsightError
+from toolsight.stream.progress import Progress
+from toolsight.ui.web.scratch import without_folders
 
 log = logging.getLogger("toolsight")
 

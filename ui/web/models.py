@@ -3,12 +3,12 @@
 from functools import cached_property
 from pathlib import Path
 
-from stream.circles.detector import CircleDetector
-from stream.distortions.detector import DistortionDetector
-from stream.hands.detector import HandDetector
-from stream.models.folder import Task
-from stream.runtimes.contract import Runtime
-from stream.settings import Device
+from toolsight.stream.circles.detector import CircleDetector
+from toolsight.stream.distortions.detector import DistortionDetector
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.models.folder import Task
+from toolsight.stream.runtimes.contract import Runtime
+from toolsight.stream.settings import Device
 
 
 class Models:

@@ -5,11 +5,11 @@ from typing import Final
 
 import gradio as gr
 
-from ui.web.api import add_endpoints
-from ui.web.rendering import render
-from ui.web.tabs import circles, distortions, library, live, models, picture, recordings
-from ui.web.tabs.parts import panel
-from ui.web.workshop import Workshop
+from toolsight.ui.web.api import add_endpoints
+from toolsight.ui.web.rendering import render
+from toolsight.ui.web.tabs import circles, distortions, library, live, models, picture, recordings
+from toolsight.ui.web.tabs.parts import panel
+from toolsight.ui.web.workshop import Workshop
 
 STATIC: Final = Path(__file__).parent / "static"
 HEAD: Final = '<link rel="icon" href="app/icon.svg">'

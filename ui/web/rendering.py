@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from stream.arrays import Pixels
-from stream.report import rendering as reports
+from toolsight.stream.arrays import Pixels
+from toolsight.stream.report import rendering as reports
 
 TEMPLATES: Final = Path(__file__).parent / "templates"
 SHOWN_WH: Final = (1280, 1280)

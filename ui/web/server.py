@@ -15,19 +15,19 @@ from fastapi import FastAPI
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
-from stream.errors import InputError, OutputError, first_line
-from ui.web.access.gate import Gate
-from ui.web.access.gradio_guard import GradioGuard
-from ui.web.downloads import download_routes
-from ui.web.live.socket import MAX_MESSAGE_BYTES, live_routes
-from ui.web.live.wall import Wall
-from ui.web.models import Models
-from ui.web.page import HEAD, STATIC, build_page, theme
-from ui.web.scratch import Scratch
-from ui.web.settings import Serving
-from ui.web.shelves import Shelves
-from ui.web.uploads import upload_routes
-from ui.web.workshop import Workshop
+from toolsight.stream.errors import InputError, OutputError, first_line
+from toolsight.ui.web.access.gate import Gate
+from toolsight.ui.web.access.gradio_guard import GradioGuard
+from toolsight.ui.web.downloads import download_routes
+from toolsight.ui.web.live.socket import MAX_MESSAGE_BYTES, live_routes
+from toolsight.ui.web.live.wall import Wall
+from toolsight.ui.web.models import Models
+from toolsight.ui.web.page import HEAD, STATIC, build_page, theme
+from toolsight.ui.web.scratch import Scratch
+from toolsight.ui.web.settings import Serving
+from toolsight.ui.web.shelves import Shelves
+from toolsight.ui.web.uploads import upload_routes
+from toolsight.ui.web.workshop import Workshop
 
 EXPIRE_EVERY_S: Final = 300
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final
 from urllib.parse import urlsplit
 
-from stream.errors import SettingsError
+from toolsight.stream.errors import SettingsError
 
 LOGIN_VARIABLE: Final = "TOOLSIGHT_LOGIN"
 MIN_PASSWORD_LENGTH: Final = 8

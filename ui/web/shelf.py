@@ -10,19 +10,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final, Literal
 
-from stream.analysis import analyze_into, finished_results
-from stream.errors import InputError, OutputError
-from stream.files import VIDEO_SUFFIXES
-from stream.hands.detector import HandDetector
-from stream.report.rebuilding import rebuild
-from stream.report.stored import segments_were_changed
-from stream.results import folder as files
-from stream.results.folder import Results
-from stream.results.places import choose_folder
-from stream.settings import Analysis, Smoothing
-from stream.text.reading import read_config
-from stream.text.writing import write_json
-from ui.web.jobs import Job
+from toolsight.stream.analysis import analyze_into, finished_results
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.files import VIDEO_SUFFIXES
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.report.rebuilding import rebuild
+from toolsight.stream.report.stored import segments_were_changed
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.folder import Results
+from toolsight.stream.results.places import choose_folder
+from toolsight.stream.settings import Analysis, Smoothing
+from toolsight.stream.text.reading import read_config
+from toolsight.stream.text.writing import write_json
+from toolsight.ui.web.jobs import Job
 
 UPLOADS: Final = "uploads"
 """The videos are kept, since another smoother draws them again."""

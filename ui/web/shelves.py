@@ -4,10 +4,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from stream.archive import videos_at_once
-from stream.hands.detector import HandDetector
-from ui.web.scratch import Scratch
-from ui.web.shelf import Shelf
+from toolsight.stream.archive import videos_at_once
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.ui.web.scratch import Scratch
+from toolsight.ui.web.shelf import Shelf
 
 
 class Shelves:

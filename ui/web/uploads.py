@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
-from ui.web.scratch import Scratch
+from toolsight.ui.web.scratch import Scratch
 
 CHUNK_BYTES: Final = 1 << 20
 SPARE_DISK_BYTES: Final = 200 << 20

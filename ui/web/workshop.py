@@ -5,13 +5,13 @@ from pathlib import Path
 
 import gradio as gr
 
-from stream.errors import InputError
-from ui.web.live.wall import Wall
-from ui.web.models import Models
-from ui.web.scratch import Scratch
-from ui.web.settings import Serving
-from ui.web.shelf import Shelf
-from ui.web.shelves import Shelves
+from toolsight.stream.errors import InputError
+from toolsight.ui.web.live.wall import Wall
+from toolsight.ui.web.models import Models
+from toolsight.ui.web.scratch import Scratch
+from toolsight.ui.web.settings import Serving
+from toolsight.ui.web.shelf import Shelf
+from toolsight.ui.web.shelves import Shelves
 
 
 @dataclass(frozen=True)

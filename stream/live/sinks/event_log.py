@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 from typing import Final
 
-from stream.live.messages import Event, EventKind, Update, utc_text
-from stream.live.sinks.sink import Sink, log
-from stream.live.sources.replay import NEXT_LAP
-from stream.live.subscription import Subscription
+from toolsight.stream.live.messages import Event, EventKind, Update, utc_text
+from toolsight.stream.live.sinks.sink import Sink, log
+from toolsight.stream.live.sources.replay import NEXT_LAP
+from toolsight.stream.live.subscription import Subscription
 
 WORDING: Final[dict[EventKind, tuple[int, str]]] = {
     "feed_up": (logging.INFO, "is up"),

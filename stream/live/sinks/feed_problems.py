@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from stream.live.messages import Event
+from toolsight.stream.live.messages import Event
 
 BEGUN_BY: Final = {"feed_down": "outage", "feed_frozen": "frozen", "feed_black": "black"}
 MAX_LISTED: Final = 500

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from stream.errors import OutputError, first_line
-from stream.live.messages import Event, Update
-from stream.live.settings import STANDARD_OUTPUT, STANDARD_OUTPUT_NAME
-from stream.live.sinks.disk import cut_after_last, has_room
-from stream.live.sinks.sink import Sink
-from stream.live.subscription import Subscription
+from toolsight.stream.errors import OutputError, first_line
+from toolsight.stream.live.messages import Event, Update
+from toolsight.stream.live.settings import STANDARD_OUTPUT, STANDARD_OUTPUT_NAME
+from toolsight.stream.live.sinks.disk import cut_after_last, has_room
+from toolsight.stream.live.sinks.sink import Sink
+from toolsight.stream.live.subscription import Subscription
 
 
 class JsonLines(Sink):

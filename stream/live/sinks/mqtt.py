@@ -12,12 +12,12 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 
-from stream.errors import InputError, first_line
-from stream.live.messages import EVENT_FORMAT_VERSION, Event, FeedStatus, Update
-from stream.live.session import LiveSession
-from stream.live.settings import BROKER_PORTS, parse_broker
-from stream.live.sinks.sink import Sink, log
-from stream.live.subscription import Subscription
+from toolsight.stream.errors import InputError, first_line
+from toolsight.stream.live.messages import EVENT_FORMAT_VERSION, Event, FeedStatus, Update
+from toolsight.stream.live.session import LiveSession
+from toolsight.stream.live.settings import BROKER_PORTS, parse_broker
+from toolsight.stream.live.sinks.sink import Sink, log
+from toolsight.stream.live.subscription import Subscription
 
 KEEP_ALIVE_S: Final = 10
 MAX_QUEUED: Final = 10_000

@@ -7,15 +7,15 @@ from typing import Final
 
 import av
 
-from stream.hands.drawing import Annotator
-from stream.live.messages import Event, Update
-from stream.live.session import LiveSession
-from stream.live.sinks.disk import has_room
-from stream.live.sinks.retention import Retention, recording_path
-from stream.live.sinks.sink import Sink
-from stream.live.sources.source import LiveSource
-from stream.live.subscription import Subscription
-from stream.video.writer import VideoWriter
+from toolsight.stream.hands.drawing import Annotator
+from toolsight.stream.live.messages import Event, Update
+from toolsight.stream.live.session import LiveSession
+from toolsight.stream.live.sinks.disk import has_room
+from toolsight.stream.live.sinks.retention import Retention, recording_path
+from toolsight.stream.live.sinks.sink import Sink
+from toolsight.stream.live.sources.source import LiveSource
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.video.writer import VideoWriter
 
 BACKLOG_S: Final = 1.0
 HIGHEST_FPS: Final = 60

@@ -6,18 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final
 
-from stream.analysis import describe_run
-from stream.live.messages import Event, Update, utc_in_name, utc_text
-from stream.live.session import LiveSession
-from stream.live.sinks.disk import cut_after_last, has_room
-from stream.live.sinks.feed_problems import FeedProblems
-from stream.live.sinks.sink import Sink, log
-from stream.live.sources.source import LiveSource
-from stream.live.subscription import Subscription
-from stream.results import folder as files
-from stream.results.observations import ObservationWriter
-from stream.results.writer import ResultsWriter
-from stream.settings import Analysis
+from toolsight.stream.analysis import describe_run
+from toolsight.stream.live.messages import Event, Update, utc_in_name, utc_text
+from toolsight.stream.live.session import LiveSession
+from toolsight.stream.live.sinks.disk import cut_after_last, has_room
+from toolsight.stream.live.sinks.feed_problems import FeedProblems
+from toolsight.stream.live.sinks.sink import Sink, log
+from toolsight.stream.live.sources.source import LiveSource
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.results import folder as files
+from toolsight.stream.results.observations import ObservationWriter
+from toolsight.stream.results.writer import ResultsWriter
+from toolsight.stream.settings import Analysis
 
 CHECKPOINT_EVERY_S: Final = 0.9
 LONGEST_FOLDER_S: Final = 24 * 3600

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from stream.live.messages import utc_in_name
-from stream.live.sinks.sink import log
+from toolsight.stream.live.messages import utc_in_name
+from toolsight.stream.live.sinks.sink import log
 
 FOLDER: Final = "recordings"
 CHECK_EVERY_S: Final = 5.0

@@ -10,9 +10,9 @@ from typing import Final
 
 import av
 
-from stream.errors import first_line
-from stream.live.messages import Event, SinkStatus, Update
-from stream.live.subscription import Subscription
+from toolsight.stream.errors import first_line
+from toolsight.stream.live.messages import Event, SinkStatus, Update
+from toolsight.stream.live.subscription import Subscription
 
 IDLE_S: Final = 0.25
 RETRY_S: Final = 10.0

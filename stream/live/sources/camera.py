@@ -9,16 +9,16 @@ from typing import Final
 import av
 from av.container import InputContainer
 
-from stream.errors import InputError
-from stream.live.settings import FeedSettings
-from stream.live.sources.blocked_readers import reading
-from stream.live.sources.camera_clock import CameraClock
-from stream.live.sources.opening import LOGIN_ERRORS, check_readable, explain, open_camera
-from stream.live.sources.source import LiveSource
-from stream.runtimes.machine import usable_cores
-from stream.video.containers import main_video
-from stream.video.frame import Frame
-from stream.video.geometry import Geometry
+from toolsight.stream.errors import InputError
+from toolsight.stream.live.settings import FeedSettings
+from toolsight.stream.live.sources.blocked_readers import reading
+from toolsight.stream.live.sources.camera_clock import CameraClock
+from toolsight.stream.live.sources.opening import LOGIN_ERRORS, check_readable, explain, open_camera
+from toolsight.stream.live.sources.source import LiveSource
+from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.stream.video.containers import main_video
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.geometry import Geometry
 
 FIRST_RETRY_S: Final = 0.1
 LONGEST_RETRY_S: Final = 1.0

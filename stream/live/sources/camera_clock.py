@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from stream.video.clock import Clock
+from toolsight.stream.video.clock import Clock
 
 WINDOW_S: Final = 1.0
 """The network only ever delays, so the earliest frame in this long shows the true offset."""

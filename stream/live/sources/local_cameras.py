@@ -7,7 +7,7 @@ from typing import Final
 import av
 from av.device import DeviceInfo
 
-from stream.errors import InputError
+from toolsight.stream.errors import InputError
 
 DRIVER: Final = {"win32": "dshow", "darwin": "avfoundation"}.get(sys.platform, "v4l2")
 

@@ -10,11 +10,11 @@ from typing import Any, Final
 import av
 from av.container import InputContainer
 
-from stream.errors import InputError, first_line
-from stream.live.addresses import Url
-from stream.live.settings import CAMERA_SCHEMES, FeedSettings, LocalCamera
-from stream.live.sources import local_cameras, srt
-from stream.video.containers import ANY_TAG_ENCODING, DECODER_OPTIONS
+from toolsight.stream.errors import InputError, first_line
+from toolsight.stream.live.addresses import Url
+from toolsight.stream.live.settings import CAMERA_SCHEMES, FeedSettings, LocalCamera
+from toolsight.stream.live.sources import local_cameras, srt
+from toolsight.stream.video.containers import ANY_TAG_ENCODING, DECODER_OPTIONS
 
 HANDSHAKE_S: Final = 2.0
 """Opening may take this much longer than the feed's timeout."""

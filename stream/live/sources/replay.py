@@ -6,11 +6,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Final
 
-from stream.errors import InputError
-from stream.live.settings import FeedSettings
-from stream.live.sources.source import LiveSource
-from stream.video.file import VideoFile
-from stream.video.frame import Frame
+from toolsight.stream.errors import InputError
+from toolsight.stream.live.settings import FeedSettings
+from toolsight.stream.live.sources.source import LiveSource
+from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.frame import Frame
 
 NEXT_LAP: Final = "the file starts again"
 

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator
 from typing import NamedTuple
 
-from stream.live.settings import FeedSettings
-from stream.video.clock import FALLBACK_FPS
-from stream.video.frame import Frame
+from toolsight.stream.live.settings import FeedSettings
+from toolsight.stream.video.clock import FALLBACK_FPS
+from toolsight.stream.video.frame import Frame
 
 
 class Outage(NamedTuple):

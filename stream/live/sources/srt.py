@@ -10,8 +10,8 @@ from functools import cache
 from typing import Final
 from urllib.parse import unquote
 
-from stream.errors import InputError, SettingsError
-from stream.live.addresses import Url
+from toolsight.stream.errors import InputError, SettingsError
+from toolsight.stream.live.addresses import Url
 
 LIBRARY_NAMES: Final = ("srt", "srt-gnutls")
 RCVSYN, RCVTIMEO, LATENCY, PASSPHRASE, CONNTIMEO, STREAMID = 2, 14, 23, 26, 36, 46

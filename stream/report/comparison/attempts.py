@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from stream.hands.states import Side
-from stream.report.wording import clock, number, percent
+from toolsight.stream.hands.states import Side
+from toolsight.stream.report.wording import clock, number, percent
 
 Values = dict[str, float | None]
 

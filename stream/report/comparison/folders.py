@@ -5,13 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stream.errors import InputError
-from stream.files import PathLike
-from stream.report.comparison.attempts import flags_of, values_of
-from stream.report.comparison.roster import read_roster
-from stream.report.comparison.tasks import Comparison, compare_summaries
-from stream.report.stored import find_results, is_finished, reading_summary, segments_were_changed
-from stream.results.folder import Results
+from toolsight.stream.errors import InputError
+from toolsight.stream.files import PathLike
+from toolsight.stream.report.comparison.attempts import flags_of, values_of
+from toolsight.stream.report.comparison.roster import read_roster
+from toolsight.stream.report.comparison.tasks import Comparison, compare_summaries
+from toolsight.stream.report.stored import (
+    find_results,
+    is_finished,
+    reading_summary,
+    segments_were_changed,
+)
+from toolsight.stream.results.folder import Results
 
 
 def compare(

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Final
 from urllib.parse import quote
 
-from stream.errors import OutputError
-from stream.report.comparison.attempts import FIGURES, Attempt
-from stream.report.comparison.tasks import Comparison
-from stream.report.rendering import render
-from stream.report.wording import MISSING, aligned
-from stream.text.writing import write_table, write_text, writing_to
+from toolsight.stream.errors import OutputError
+from toolsight.stream.report.comparison.attempts import FIGURES, Attempt
+from toolsight.stream.report.comparison.tasks import Comparison
+from toolsight.stream.report.rendering import render
+from toolsight.stream.report.wording import MISSING, aligned
+from toolsight.stream.text.writing import write_table, write_text, writing_to
 
 PAGE_NAME: Final = "comparison.html"
 TABLE_NAME: Final = "comparison.csv"

@@ -9,11 +9,11 @@ from datetime import datetime, timedelta
 from pathlib import Path, PureWindowsPath
 from typing import Final
 
-from stream.errors import InputError
-from stream.files import VIDEO_SUFFIXES
-from stream.hands.states import Side
-from stream.report.segment_rows import read_side
-from stream.text.reading import Row, read_table
+from toolsight.stream.errors import InputError
+from toolsight.stream.files import VIDEO_SUFFIXES
+from toolsight.stream.hands.states import Side
+from toolsight.stream.report.segment_rows import read_side
+from toolsight.stream.text.reading import Row, read_table
 
 MAX_ROSTER_BYTES: Final = 4 << 20
 HAND_COLUMNS: Final = ("dominant_hand", "handedness", "hand")

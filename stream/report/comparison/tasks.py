@@ -9,10 +9,16 @@ from pathlib import Path
 from statistics import median
 from typing import Any, Final
 
-from stream.errors import SettingsError
-from stream.hands.states import Side
-from stream.report.comparison.attempts import FIGURES, Attempt, Values, flags_of, values_of
-from stream.report.comparison.roster import Entry, folded, match_results
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.hands.states import Side
+from toolsight.stream.report.comparison.attempts import (
+    FIGURES,
+    Attempt,
+    Values,
+    flags_of,
+    values_of,
+)
+from toolsight.stream.report.comparison.roster import Entry, folded, match_results
 
 REFERENCE_NAMES: Final = ("reference", "expert", "experts")
 UNLISTED: Final = "not in the roster"

@@ -10,13 +10,13 @@ from hypothesis.extra import numpy as arrays
 from PIL import Image
 
 from benchmarks.circles.foreign import PAINTERS, foreign_samples, lit_border, video_frames
-from stream.circles.detector import CircleDetector
-from stream.circles.drawing import FOUND_COLOUR, draw_circle
-from stream.circles.geometry import Circle, circle_iou
-from stream.errors import InputError
-from training.circles.evaluation import evaluate_circles
-from training.circles.generator import generate_circles
-from training.circles.settings import CircleRecipe
+from toolsight.stream.circles.detector import CircleDetector
+from toolsight.stream.circles.drawing import FOUND_COLOUR, draw_circle
+from toolsight.stream.circles.geometry import Circle, circle_iou
+from toolsight.stream.errors import InputError
+from toolsight.training.circles.evaluation import evaluate_circles
+from toolsight.training.circles.generator import generate_circles
+from toolsight.training.circles.settings import CircleRecipe
 
 
 @pytest.fixture(scope="module")
@@ -107,8 +107,8 @@ def test_the_drawing_lies_on_the_circle():
 def test_detecting_and_generating_need_no_torch():
     script = (
         "import sys; sys.modules['torch'] = None\n"
-        "from stream.circles.detector import CircleDetector\n"
-        "from training.circles import dataset, evaluation\n"
+        "from toolsight.stream.circles.detector import CircleDetector\n"
+        "from toolsight.training.circles import dataset, evaluation\n"
         "(picture, _), = dataset.generate_circles(dataset.CircleRecipe(), 1)\n"
         "assert CircleDetector(device='cpu').detect(picture)"
     )

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from stream.circles.fit import Shape, fit_shape
-from stream.circles.geometry import Circle
+from toolsight.stream.circles.fit import Shape, fit_shape
+from toolsight.stream.circles.geometry import Circle
 
 TRUTH = Circle(30.37, 12.81, 21.44)
 

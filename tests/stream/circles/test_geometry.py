@@ -3,7 +3,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from stream.circles.geometry import Circle, circle_iou
+from toolsight.stream.circles.geometry import Circle, circle_iou
 
 circles = st.builds(Circle, st.floats(-10, 10), st.floats(-10, 10), st.floats(4, 15))
 

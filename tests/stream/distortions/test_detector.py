@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from stream.boxes import iou
-from stream.distortions.detector import DistortionDetector, distortions_in
-from stream.distortions.drawing import KIND_COLOURS, draw_distortions
-from stream.distortions.kinds import KINDS, Distortion
-from stream.errors import InputError, SettingsError
 from tests.distortion_pictures import textured, write_dicom
-from training.distortions.evaluation import evaluate_distortions
-from training.distortions.generator import distort_picture
-from training.distortions.settings import SPLITS, Recipe
+from toolsight.stream.boxes import iou
+from toolsight.stream.distortions.detector import DistortionDetector, distortions_in
+from toolsight.stream.distortions.drawing import KIND_COLOURS, draw_distortions
+from toolsight.stream.distortions.kinds import KINDS, Distortion
+from toolsight.stream.errors import InputError, SettingsError
+from toolsight.training.distortions.evaluation import evaluate_distortions
+from toolsight.training.distortions.generator import distort_picture
+from toolsight.training.distortions.settings import SPLITS, Recipe
 
 PHOTO = textured(size=(480, 320))
 

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.distortions.events import HealthEvent, Persistence
-from stream.distortions.kinds import Distortion
+from toolsight.stream.distortions.events import HealthEvent, Persistence
+from toolsight.stream.distortions.kinds import Distortion
 
 HERE, THERE = (0, 0, 100, 100), (200, 0, 300, 100)
 FINDINGS = {

@@ -4,11 +4,11 @@ import time
 import av
 import pytest
 
-from stream.distortions.health import FeedHealth
-from stream.runtimes.choice import load_runtime
 from tests.distortion_pictures import textured
-from training.distortions.generator import distort_picture
-from training.distortions.settings import Recipe
+from toolsight.stream.distortions.health import FeedHealth
+from toolsight.stream.runtimes.choice import load_runtime
+from toolsight.training.distortions.generator import distort_picture
+from toolsight.training.distortions.settings import Recipe
 
 CLEAN = textured(size=(400, 300))
 DAMAGED = distort_picture(CLEAN, Recipe(("blob",)), seed=1).pixels
@@ -57,10 +57,10 @@ def test_a_live_feed_never_waits_for_a_check():
 def test_feeds_share_one_model(monkeypatch):
     loads = []
     monkeypatch.setattr(
-        "stream.distortions.detector.load_runtime",
+        "toolsight.stream.distortions.detector.load_runtime",
         lambda *call: loads.append(call) or load_runtime(*call),
     )
-    monkeypatch.setattr("stream.distortions.health._detectors", {})
+    monkeypatch.setattr("toolsight.stream.distortions.health._detectors", {})
     for feed in [FeedHealth(device="cpu") for _ in range(3)]:
         feed.close()
     assert loads == [(None, "distortions", "cpu", "background")]

@@ -1,9 +1,9 @@
 import numpy as np
 
-from stream.hands.colours import tool_colour
-from stream.hands.drawing import Annotator
-from stream.hands.states import Hand, HandState, absent
-from stream.video.frame import Frame
+from toolsight.stream.hands.colours import tool_colour
+from toolsight.stream.hands.drawing import Annotator
+from toolsight.stream.hands.states import Hand, HandState, absent
+from toolsight.stream.video.frame import Frame
 
 FRAME = Frame.from_rgb(np.zeros((480, 640, 3), np.uint8))
 

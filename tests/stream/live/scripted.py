@@ -3,14 +3,14 @@
 import queue
 from types import SimpleNamespace
 
-from stream.hands.states import Candidate, Observation
-from stream.live.session import LiveSession
-from stream.live.settings import FeedSettings, LocalCamera
-from stream.live.sources.source import LiveSource
-from stream.settings import Smoothing
-from stream.video.frame import Frame
 from tests.media import quadrants
 from tests.stream.live.servers import wait_for
+from toolsight.stream.hands.states import Candidate, Observation
+from toolsight.stream.live.session import LiveSession
+from toolsight.stream.live.settings import FeedSettings, LocalCamera
+from toolsight.stream.live.sources.source import LiveSource
+from toolsight.stream.settings import Smoothing
+from toolsight.stream.video.frame import Frame
 
 TOOLS = ("empty", "forceps", "scissors")
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import InputError, SettingsError, ToolsightError
-from stream.live.addresses import parse_url
-from stream.live.settings import LocalCamera, Outputs, parse_broker, parse_origin
+from toolsight.stream.errors import InputError, SettingsError, ToolsightError
+from toolsight.stream.live.addresses import parse_url
+from toolsight.stream.live.settings import LocalCamera, Outputs, parse_broker, parse_origin
 
 passwords = st.text(st.characters(codec="utf-8", categories=("L", "N", "P", "S")), min_size=1)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.live.sources.camera_clock import CameraClock
+from toolsight.stream.live.sources.camera_clock import CameraClock
 
 
 def test_network_jitter_leaves_the_stamped_steps_alone():

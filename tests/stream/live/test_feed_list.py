@@ -2,10 +2,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from stream.errors import InputError, SettingsError, ToolsightError
-from stream.live.feed_list import list_feeds
-from stream.live.settings import LocalCamera
-from stream.settings import View
+from toolsight.stream.errors import InputError, SettingsError, ToolsightError
+from toolsight.stream.live.feed_list import list_feeds
+from toolsight.stream.live.settings import LocalCamera
+from toolsight.stream.settings import View
 
 
 def feeds_from(folder, text, **shared):

@@ -1,8 +1,8 @@
 import pytest
 from av.device import DeviceInfo
 
-from stream.errors import InputError
-from stream.live.sources.local_cameras import locate
+from toolsight.stream.errors import InputError
+from toolsight.stream.live.sources.local_cameras import locate
 
 
 def cameras(*names):

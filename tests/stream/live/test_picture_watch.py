@@ -1,10 +1,10 @@
 import numpy as np
 
-from stream.live.picture_watch import PictureWatch
-from stream.settings import Span
-from stream.video.file import VideoFile
-from stream.video.frame import Frame
 from tests.media import numbered, quadrants, write_video
+from toolsight.stream.live.picture_watch import PictureWatch
+from toolsight.stream.settings import Span
+from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.frame import Frame
 
 
 def changes(frames):

@@ -5,15 +5,15 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from stream.errors import InputError, SettingsError
-from stream.live import look_ahead
-from stream.live.assembly import live_session, watch
-from stream.live.feed_list import list_feeds
-from stream.live.subscription import Subscription
-from stream.settings import OFFLINE, Smoothing
 from tests.media import number_in, numbered, write_video
 from tests.stream.live.scripted import ScriptedDetector, ScriptedSource, scripted_session
 from tests.stream.live.servers import wait_for
+from toolsight.stream.errors import InputError, SettingsError
+from toolsight.stream.live import look_ahead
+from toolsight.stream.live.assembly import live_session, watch
+from toolsight.stream.live.feed_list import list_feeds
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.settings import OFFLINE, Smoothing
 
 
 def told(events):

@@ -10,16 +10,6 @@ from weakref import WeakValueDictionary
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from stream.distortions import health
-from stream.distortions.kinds import Distortion
-from stream.errors import OutputError
-from stream.live.assembly import add_sinks
-from stream.live.settings import Outputs
-from stream.live.sinks import mqtt, sink
-from stream.live.sinks.retention import Retention, recording_path
-from stream.live.subscription import Subscription
-from stream.results.folder import Results
-from stream.results.writer import ResultsWriter
 from tests.media import decoded
 from tests.needs import free_port
 from tests.stream.live.scripted import ScriptedSource, scripted_session
@@ -32,6 +22,16 @@ from tests.stream.live.servers import (
     subscriber,
     wait_for,
 )
+from toolsight.stream.distortions import health
+from toolsight.stream.distortions.kinds import Distortion
+from toolsight.stream.errors import OutputError
+from toolsight.stream.live.assembly import add_sinks
+from toolsight.stream.live.settings import Outputs
+from toolsight.stream.live.sinks import mqtt, sink
+from toolsight.stream.live.sinks.retention import Retention, recording_path
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.results.folder import Results
+from toolsight.stream.results.writer import ResultsWriter
 
 
 @contextmanager

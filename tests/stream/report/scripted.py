@@ -3,12 +3,12 @@
 import math
 from contextlib import closing
 
-from stream.hands.states import Candidate, Observation
-from stream.results.folder import OBSERVATIONS, Results
-from stream.results.observations import ObservationWriter
-from stream.results.writer import ResultsWriter
-from stream.settings import Analysis, Smoothing
-from stream.smoothing.methods import unsmoothed
+from toolsight.stream.hands.states import Candidate, Observation
+from toolsight.stream.results.folder import OBSERVATIONS, Results
+from toolsight.stream.results.observations import ObservationWriter
+from toolsight.stream.results.writer import ResultsWriter
+from toolsight.stream.settings import Analysis, Smoothing
+from toolsight.stream.smoothing.methods import unsmoothed
 
 TOOLS = ("scissors", "needle_driver", "forceps", "empty")
 HAND_PX = 100

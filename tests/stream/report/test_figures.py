@@ -4,13 +4,13 @@ import tracemalloc
 
 import pytest
 
-from stream.hands.states import Segment
-from stream.report import tool_use
-from stream.report.figures import ProcedureFigures
-from stream.report.wording import clock, duration
-from stream.results.segments import Segmenter
-from stream.smoothing.methods import unsmoothed
 from tests.stream.report.scripted import HAND_PX, HELPING, SEWING, TOOLS, observations, still
+from toolsight.stream.hands.states import Segment
+from toolsight.stream.report import tool_use
+from toolsight.stream.report.figures import ProcedureFigures
+from toolsight.stream.report.wording import clock, duration
+from toolsight.stream.results.segments import Segmenter
+from toolsight.stream.smoothing.methods import unsmoothed
 
 HOLDING = [("empty", 2), ("forceps", 20)]
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from stream.report.comparison.folders import compare
-from stream.report.comparison.outputs import save_comparison
 from tests.needs import program
 from tests.stream.report.scripted import HELPING, SEWING, observations, write_results
+from toolsight.stream.report.comparison.folders import compare
+from toolsight.stream.report.comparison.outputs import save_comparison
 
 MARKUP = "<b id=loose>x</b></title></script>{{ 1 }}'\""
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from stream.hands.detector import HandDetector
-from stream.report.figures import ProcedureFigures
-from stream.smoothing.methods import unsmoothed
-from stream.video.file import VideoFile
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.report.figures import ProcedureFigures
+from toolsight.stream.smoothing.methods import unsmoothed
+from toolsight.stream.video.file import VideoFile
 
 
 @pytest.fixture(scope="module")

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from stream.errors import InputError, OutputError
-from stream.report.rebuilding import rebuild
-from stream.results.folder import OUTDATED_VIDEO
-from stream.results.places import describe_source
 from tests.stream.report.scripted import observations, write_results
-from ui.cli.main import app
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.report.rebuilding import rebuild
+from toolsight.stream.results.folder import OUTDATED_VIDEO
+from toolsight.stream.results.places import describe_source
+from toolsight.ui.cli.main import app
 
 FLICKER = [("forceps", 2), ("scissors", 0.1), ("forceps", 1.9)]
 

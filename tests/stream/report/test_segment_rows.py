@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import InputError
-from stream.report.segment_rows import read_segment_tools
-from stream.report.timeline import Timeline
+from toolsight.stream.errors import InputError
+from toolsight.stream.report.segment_rows import read_segment_tools
+from toolsight.stream.report.timeline import Timeline
 
 HEADER = "hand,tool,start,end,start_frame,end_frame\n"
 ANALYSED = Timeline(

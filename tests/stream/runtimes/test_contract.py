@@ -8,16 +8,16 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from export.hands import hand_agreement
-from export.model import MIN_AGREEMENT
-from stream.errors import DeviceError, ModelError
-from stream.hands.detector import HandDetector
-from stream.models.folder import bundled_folder
-from stream.runtimes import machine
-from stream.runtimes.choice import cpu_runtime, load_runtime, model_info
-from stream.runtimes.onnx_runtime import BoundRuntime, SessionRuntime
-from stream.settings import Analysis, Smoothing
-from training.hands.exporting import calibration_samples
+from toolsight.export.hands import hand_agreement
+from toolsight.export.model import MIN_AGREEMENT
+from toolsight.stream.errors import DeviceError, ModelError
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.models.folder import bundled_folder
+from toolsight.stream.runtimes import machine
+from toolsight.stream.runtimes.choice import cpu_runtime, load_runtime, model_info
+from toolsight.stream.runtimes.onnx_runtime import BoundRuntime, SessionRuntime
+from toolsight.stream.settings import Analysis, Smoothing
+from toolsight.training.hands.exporting import calibration_samples
 
 HANDS = bundled_folder("hands")
 gpu = pytest.mark.skipif(not machine.nvidia_card(), reason="needs an NVIDIA GPU")
@@ -91,8 +91,8 @@ def test_auto_takes_the_gpu(task):
 
 @gpu
 def test_gpu_pipeline_names_the_tools_that_the_cpu_names(shared_data):
-    from stream.analysis import track
-    from stream.settings import Span
+    from toolsight.stream.analysis import track
+    from toolsight.stream.settings import Span
 
     video = shared_data / "videos/side_view.mp4"
     settings = Analysis(Smoothing("none"), span=Span(10, 20))

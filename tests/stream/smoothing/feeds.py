@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
-from stream.hands.states import Candidate, Observation
-from stream.settings import Smoothing
-from stream.smoothing.methods import make_smoother
+from toolsight.stream.hands.states import Candidate, Observation
+from toolsight.stream.settings import Smoothing
+from toolsight.stream.smoothing.methods import make_smoother
 
 TOOLS = ("scissors", "needle_driver", "forceps", "empty")
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.hands.states import SIDES, Observation
-from stream.settings import OFFLINE, Smoothing
-from stream.smoothing.methods import make_smoother, unsmoothed
 from tests.stream.smoothing.feeds import TOOLS, feed, feeds, seen, smooth
+from toolsight.stream.hands.states import SIDES, Observation
+from toolsight.stream.settings import OFFLINE, Smoothing
+from toolsight.stream.smoothing.methods import make_smoother, unsmoothed
 
 pytestmark = pytest.mark.parametrize("method", ["none", "window", "markov"])
 delays = st.sampled_from([0.0, 0.1, 0.25, 1.0, 2.0, OFFLINE])

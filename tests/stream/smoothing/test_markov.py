@@ -3,8 +3,8 @@ from itertools import groupby, pairwise
 import numpy as np
 import pytest
 
-from stream.settings import OFFLINE
 from tests.stream.smoothing.feeds import feed, seen, smooth
+from toolsight.stream.settings import OFFLINE
 
 every_rate = pytest.mark.parametrize("fps", [10, 30, 60])
 every_delay = pytest.mark.parametrize("delay_s", [0, 1, OFFLINE])

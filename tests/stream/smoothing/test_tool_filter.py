@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from benchmarks.smoothing.rates import measure_rates
-from stream.smoothing.tool_chain import MEASURED_PER_S, ToolChain
-from stream.smoothing.tool_filter import EVIDENCE_PER_S, ToolFilter
 from tests.stream.smoothing.feeds import TOOLS
+from toolsight.stream.smoothing.tool_chain import MEASURED_PER_S, ToolChain
+from toolsight.stream.smoothing.tool_filter import EVIDENCE_PER_S, ToolFilter
 
 
 def plain_posterior(scores, at):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.settings import OFFLINE
-from stream.smoothing.methods import unsmoothed
 from tests.stream.smoothing.feeds import TOOLS, feed, feeds, seen, smooth
+from toolsight.stream.settings import OFFLINE
+from toolsight.stream.smoothing.methods import unsmoothed
 
 
 def near(frames, at, reach):

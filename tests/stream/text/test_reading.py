@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import InputError, SettingsError
-from stream.settings import parse_delay, parse_region, parse_time
-from stream.text.reading import read_config, read_table
-from stream.text.writing import write_table
+from toolsight.stream.errors import InputError, SettingsError
+from toolsight.stream.settings import parse_delay, parse_region, parse_time
+from toolsight.stream.text.reading import read_config, read_table
+from toolsight.stream.text.writing import write_table
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.video.clock import Clock
+from toolsight.stream.video.clock import Clock
 
 
 def times_of(stamps):

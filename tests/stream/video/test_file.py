@@ -7,10 +7,10 @@ import av
 import numpy as np
 import pytest
 
-from stream.errors import InputError
-from stream.settings import Span, View
-from stream.video.file import VideoFile
 from tests.media import GREEN, RED, number_in, numbered, quadrants, write_video
+from toolsight.stream.errors import InputError
+from toolsight.stream.settings import Span, View
+from toolsight.stream.video.file import VideoFile
 
 
 def frames_of(path, **options):

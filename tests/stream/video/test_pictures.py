@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 from pydicom import Dataset, uid
 
-from stream.errors import InputError
-from stream.video.pictures import picture_files, read_picture
 from tests.media import quadrants
+from toolsight.stream.errors import InputError
+from toolsight.stream.video.pictures import picture_files, read_picture
 
 GREY = quadrants()[..., 0]
 

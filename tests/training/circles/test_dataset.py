@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.circles.geometry import Circle
-from stream.errors import InputError, OutputError
-from training.circles.dataset import read_labels, write_circle_dataset
-from training.circles.settings import CircleRecipe
+from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.training.circles.dataset import read_labels, write_circle_dataset
+from toolsight.training.circles.settings import CircleRecipe
 
 HEADER = "file,row,col,radius\n"
 

@@ -3,9 +3,9 @@ import pytest
 import torch
 from skimage.draw import circle_perimeter_aa
 
-from stream.errors import SettingsError
-from training.circles.generator import generate_circles, thin_outline
-from training.circles.settings import CircleRecipe
+from toolsight.stream.errors import SettingsError
+from toolsight.training.circles.generator import generate_circles, thin_outline
+from toolsight.training.circles.settings import CircleRecipe
 
 
 def test_the_outline_is_the_one_that_public_results_use():

@@ -2,10 +2,15 @@ import pytest
 import torch
 from torch import nn
 
-from stream.circles import outline
-from stream.circles.geometry import Circle, circle_iou
-from training.circles.networks import OutlineNetwork, baseline_loss, baseline_network, outline_loss
-from training.circles.scenes import SIZES, draw_scenes
+from toolsight.stream.circles import outline
+from toolsight.stream.circles.geometry import Circle, circle_iou
+from toolsight.training.circles.networks import (
+    OutlineNetwork,
+    baseline_loss,
+    baseline_network,
+    outline_loss,
+)
+from toolsight.training.circles.scenes import SIZES, draw_scenes
 
 
 def test_the_baseline_is_the_published_network():

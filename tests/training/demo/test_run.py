@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from stream.boxes import iou
-from training.demo.run import run_demo
+from toolsight.stream.boxes import iou
+from toolsight.training.demo.run import run_demo
 
 
 @pytest.mark.parametrize("seed", [0, 2], ids=["right-handed", "left-handed"])
@@ -38,7 +38,7 @@ def test_a_second_demo_leaves_the_first_and_the_users_files_alone(tmp_path):
 def test_the_command_does_the_whole_job_without_the_training_extra(tmp_path):
     without_extra = (
         "import sys; sys.modules.update(dict.fromkeys(['torch', 'ultralytics', 'pycocotools']));"
-        "from ui.cli.main import main; main()"
+        "from toolsight.ui.cli.main import main; main()"
     )
     command = [sys.executable, "-c", without_extra, "demo", "--seconds", "1"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

@@ -4,14 +4,14 @@ import av
 import numpy as np
 import pytest
 
-from stream.boxes import iou
-from stream.errors import SettingsError
-from training.demo import DEFAULT_SECONDS, DEFAULT_SEED, scene
-from training.demo.clips import write_clip
-from training.demo.scene import Scene
-from training.demo.stills import CLASS_NAMES, write_stills
-from training.hands.dataset import read_dataset
-from training.timelines.frame_ranges import read_frame_ranges
+from toolsight.stream.boxes import iou
+from toolsight.stream.errors import SettingsError
+from toolsight.training.demo import DEFAULT_SECONDS, DEFAULT_SEED, scene
+from toolsight.training.demo.clips import write_clip
+from toolsight.training.demo.scene import Scene
+from toolsight.training.demo.stills import CLASS_NAMES, write_stills
+from toolsight.training.hands.dataset import read_dataset
+from toolsight.training.timelines.frame_ranges import read_frame_ranges
 
 
 def truths(seed, seconds=DEFAULT_SECONDS):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from training.distortions.evaluation import score, scoring_chunks
-from training.distortions.settings import Recipe
-from training.distortions.stored import open_samples
+from toolsight.training.distortions.evaluation import score, scoring_chunks
+from toolsight.training.distortions.settings import Recipe
+from toolsight.training.distortions.stored import open_samples
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.distortions.kinds import KINDS
-from stream.errors import InputError, SettingsError
 from tests.distortion_pictures import textured
-from training.distortions.generator import distort_picture, quadrilateral
-from training.distortions.settings import Recipe
+from toolsight.stream.distortions.kinds import KINDS
+from toolsight.stream.errors import InputError, SettingsError
+from toolsight.training.distortions.generator import distort_picture, quadrilateral
+from toolsight.training.distortions.settings import Recipe
 
 PHOTO = textured()
 GREY = PHOTO[..., 0]

@@ -6,12 +6,12 @@ from torchvision.models.detection.anchor_utils import DefaultBoxGenerator
 from torchvision.models.detection.ssd import SSD
 from torchvision.ops import box_convert, box_iou
 
-from training.distortions.batches import as_batch, turned
-from training.distortions.loss import cell_labels, multibox_loss
-from training.distortions.network import CLASSES, Decoder, Ssd, per_default_box
-from training.distortions.samples import pack
-from training.distortions.settings import Recipe
-from training.distortions.stored import open_samples
+from toolsight.training.distortions.batches import as_batch, turned
+from toolsight.training.distortions.loss import cell_labels, multibox_loss
+from toolsight.training.distortions.network import CLASSES, Decoder, Ssd, per_default_box
+from toolsight.training.distortions.samples import pack
+from toolsight.training.distortions.settings import Recipe
+from toolsight.training.distortions.stored import open_samples
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from stream.errors import InputError
 from tests.distortion_pictures import textured, write_dicom, write_photos
-from training.distortions.sources import Sources, split_sources
+from toolsight.stream.errors import InputError
+from toolsight.training.distortions.sources import Sources, split_sources
 
 
 def split_of(folder):
@@ -76,7 +76,9 @@ def test_a_voc_tree_gives_its_photos_and_not_its_masks(tmp_path):
 
 def test_an_unreadable_picture_is_named_once_and_skipped(tmp_path, monkeypatch):
     named = []
-    monkeypatch.setattr("training.distortions.sources.log.warning", lambda _, e: named.append(e))
+    monkeypatch.setattr(
+        "toolsight.training.distortions.sources.log.warning", lambda _, e: named.append(e)
+    )
     (bad := write_photos(tmp_path, 1) / "bad.png").write_text("not a picture")
     sources = pickle.loads(pickle.dumps(Sources(sorted(tmp_path.iterdir()))))
     assert {sources.pick(index)[0].name for index in range(6)} == {"photo0.png"}

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import InputError, OutputError
-from training.distortions.settings import SPLITS, Recipe
-from training.distortions.stored import Stored, generate_distortions, open_samples
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.training.distortions.settings import SPLITS, Recipe
+from toolsight.training.distortions.stored import Stored, generate_distortions, open_samples
 
 RECIPE = Recipe(clean_share=0.3, regions=2)
 

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from stream.errors import OutputError
-from training.distortions import study
-from training.distortions.figures import class_box_plot, map_curves
-from training.distortions.settings import Study, Training
-from training.distortions.study_results import bundled_study
+from toolsight.stream.errors import OutputError
+from toolsight.training.distortions import study
+from toolsight.training.distortions.figures import class_box_plot, map_curves
+from toolsight.training.distortions.settings import Study, Training
+from toolsight.training.distortions.study_results import bundled_study
 
 LABELS = np.c_[np.arange(4000) % 4 + 1, np.zeros(4000, int)]
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from stream.distortions.detector import DistortionDetector
-from stream.errors import OutputError
-from training.distortions import batches, exporting, trainer
-from training.distortions.evaluation import score
-from training.distortions.samples import pack
-from training.distortions.settings import Recipe, Training
-from training.distortions.stored import open_samples
-from training.loop import Schedule, read_checkpoint
+from toolsight.stream.distortions.detector import DistortionDetector
+from toolsight.stream.errors import OutputError
+from toolsight.training.distortions import batches, exporting, trainer
+from toolsight.training.distortions.evaluation import score
+from toolsight.training.distortions.samples import pack
+from toolsight.training.distortions.settings import Recipe, Training
+from toolsight.training.distortions.stored import open_samples
+from toolsight.training.loop import Schedule, read_checkpoint
 
 CPU = torch.device("cpu")
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from training.hands.dataset import Label
-from training.hands.dataset_writer import DataSetWriter, class_names
+from toolsight.training.hands.dataset import Label
+from toolsight.training.hands.dataset_writer import DataSetWriter, class_names
 
 
 @pytest.fixture

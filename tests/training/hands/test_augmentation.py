@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from stream.boxes import iou
-from training.hands import augmentation
-from training.hands.augmentation import Augmenter
-from training.hands.batches import BatchMaker
-from training.hands.dataset import Label
-from training.hands.galleries import PictureStore, rarity
-from training.hands.material import Material
-from training.hands.recipe import Recipe
+from toolsight.stream.boxes import iou
+from toolsight.training.hands import augmentation
+from toolsight.training.hands.augmentation import Augmenter
+from toolsight.training.hands.batches import BatchMaker
+from toolsight.training.hands.dataset import Label
+from toolsight.training.hands.galleries import PictureStore, rarity
+from toolsight.training.hands.material import Material
+from toolsight.training.hands.recipe import Recipe
 
 SIZE_WH = (192, 128)
 

@@ -5,12 +5,12 @@ import pytest
 import torch
 
 from benchmarks import hand_model
-from stream.hands.detector import HandDetector, model_input
-from stream.models.folder import bundled_folder, precision_file
-from stream.video.frame import Frame
-from training.demo.stills import labelled_stills
-from training.hands.checkpoints import load_network
-from training.hands.losses import Outputs
+from toolsight.stream.hands.detector import HandDetector, model_input
+from toolsight.stream.models.folder import bundled_folder, precision_file
+from toolsight.stream.video.frame import Frame
+from toolsight.training.demo.stills import labelled_stills
+from toolsight.training.hands.checkpoints import load_network
+from toolsight.training.hands.losses import Outputs
 
 
 def test_it_holds_its_figures_on_the_test_stills_and_their_mirror_images(shared_data):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import InputError
-from training.hands.dataset import Label, label_row, read_dataset, read_labels, video_of
+from toolsight.stream.errors import InputError
+from toolsight.training.hands.dataset import Label, label_row, read_dataset, read_labels, video_of
 
 ROW = "1 0.5 0.5 0.5 0.25\n"
 LABEL = Label(1, (0.25, 0.375, 0.75, 0.625))

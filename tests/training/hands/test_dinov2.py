@@ -3,14 +3,14 @@ from pathlib import Path
 import pytest
 import torch
 
-from stream.errors import ModelError
 from tests.needs import require
-from training.hands.dinov2 import Dinov2Detector
-from training.hands.material import Material
-from training.hands.networks import load_trained
-from training.hands.recipe import Recipe
-from training.hands.run import train_hands, train_network
-from training.loop import read_checkpoint
+from toolsight.stream.errors import ModelError
+from toolsight.training.hands.dinov2 import Dinov2Detector
+from toolsight.training.hands.material import Material
+from toolsight.training.hands.networks import load_trained
+from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.run import train_hands, train_network
+from toolsight.training.loop import read_checkpoint
 
 
 @pytest.fixture(scope="module")

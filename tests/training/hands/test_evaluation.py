@@ -3,11 +3,11 @@ import json
 import pytest
 from PIL import Image
 
-from stream.errors import InputError, OutputError
-from stream.video.pictures import read_picture
-from training.hands.dataset import Label, read_dataset
-from training.hands.dataset_writer import DataSetWriter
-from training.hands.evaluation import evaluate_model
+from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.hands.dataset import Label, read_dataset
+from toolsight.training.hands.dataset_writer import DataSetWriter
+from toolsight.training.hands.evaluation import evaluate_model
 
 
 @pytest.fixture(scope="module")

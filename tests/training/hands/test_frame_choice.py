@@ -2,8 +2,8 @@ from collections import Counter
 
 import numpy as np
 
-from stream.hands.states import Candidate, Observation
-from training.hands.frame_choice import Glimpse, choose_frames
+from toolsight.stream.hands.states import Candidate, Observation
+from toolsight.training.hands.frame_choice import Glimpse, choose_frames
 
 SURE, TORN, NOTHING = (0.95, 0.01), (0.5, 0.45), (0.01, 0.01)
 

@@ -7,17 +7,17 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import InputError, OutputError, SettingsError
-from stream.hands.classes import split_class_name
-from stream.settings import View
-from stream.video.pictures import read_picture
 from tests.needs import toolsight
-from training.demo.clips import write_clip
-from training.hands.dataset import read_dataset
-from training.hands.dataset_writer import class_ids, class_names
-from training.hands.evaluation import evaluate_model
-from training.hands.label_settings import LabelSettings, tool_names
-from training.hands.labelling import label_videos
+from toolsight.stream.errors import InputError, OutputError, SettingsError
+from toolsight.stream.hands.classes import split_class_name
+from toolsight.stream.settings import View
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.demo.clips import write_clip
+from toolsight.training.hands.dataset import read_dataset
+from toolsight.training.hands.dataset_writer import class_ids, class_names
+from toolsight.training.hands.evaluation import evaluate_model
+from toolsight.training.hands.label_settings import LabelSettings, tool_names
+from toolsight.training.hands.labelling import label_videos
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,16 @@ import torch
 from ultralytics.utils.loss import v8DetectionLoss
 from ultralytics.utils.ops import xyxy2xywh
 
-from training.hands import losses
-from training.hands.checkpoints import build_network
-from training.hands.losses import Outputs, Truth, detection_loss, distillation_loss, teacher_agrees
-from training.hands.objective import Teacher
+from toolsight.training.hands import losses
+from toolsight.training.hands.checkpoints import build_network
+from toolsight.training.hands.losses import (
+    Outputs,
+    Truth,
+    detection_loss,
+    distillation_loss,
+    teacher_agrees,
+)
+from toolsight.training.hands.objective import Teacher
 
 BOXES = torch.tensor([[[8.0, 8, 70, 60], [50, 20, 120, 90]], [[30, 40, 36, 46], [0, 0, 0, 0]]])
 TRUTH = Truth(torch.tensor([[0, 1], [1, -1]]), BOXES)

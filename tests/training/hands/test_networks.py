@@ -3,12 +3,12 @@ from pathlib import Path
 import pytest
 import torch
 
-from stream.errors import ModelError, SettingsError
-from training.hands.checkpoints import build_network, load_network, save_network
-from training.hands.class_list import ClassList
-from training.hands.losses import Outputs
-from training.hands.networks import build_student, load_teacher, load_trained
-from training.hands.recipe import Recipe
+from toolsight.stream.errors import ModelError, SettingsError
+from toolsight.training.hands.checkpoints import build_network, load_network, save_network
+from toolsight.training.hands.class_list import ClassList
+from toolsight.training.hands.losses import Outputs
+from toolsight.training.hands.networks import build_student, load_teacher, load_trained
+from toolsight.training.hands.recipe import Recipe
 
 DATA = (Path("unread"),)
 PICTURES = torch.rand(1, 3, 64, 96, generator=torch.Generator().manual_seed(0))

@@ -3,10 +3,10 @@ from typing import get_args
 import pytest
 import torch
 
-from training.hands.checkpoints import build_network
-from training.hands.optimizers import build_optimizers
-from training.hands.recipe import OptimizerName
-from training.muon import Muon, orthogonal
+from toolsight.training.hands.checkpoints import build_network
+from toolsight.training.hands.optimizers import build_optimizers
+from toolsight.training.hands.recipe import OptimizerName
+from toolsight.training.muon import Muon, orthogonal
 
 
 @pytest.mark.parametrize("shape", [(2, 16, 144), (2, 32, 16)])

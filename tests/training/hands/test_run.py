@@ -6,13 +6,13 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from stream.errors import InputError, OutputError, SettingsError
-from stream.hands.detector import HandDetector
-from training.hands import fitting, objective
-from training.hands.class_list import ClassList
-from training.hands.material import Material
-from training.hands.recipe import Recipe, parse_size
-from training.hands.run import train_hands, train_network
+from toolsight.stream.errors import InputError, OutputError, SettingsError
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.training.hands import fitting, objective
+from toolsight.training.hands.class_list import ClassList
+from toolsight.training.hands.material import Material
+from toolsight.training.hands.recipe import Recipe, parse_size
+from toolsight.training.hands.run import train_hands, train_network
 
 
 def tiny(*data, **changes):

@@ -1,8 +1,8 @@
 import pytest
 
-from stream.errors import InputError
-from training.coco import Boxes
-from training.hands.scoring import score
+from toolsight.stream.errors import InputError
+from toolsight.training.coco import Boxes
+from toolsight.training.hands.scoring import score
 
 NAMES = ("Right_Scissors", "Left_Scissors", "Right_Empty", "Left_Empty", "gauze")
 RIGHT, LEFT, ELSEWHERE = (0, 0, 10, 10), (20, 0, 30, 10), (50, 50, 60, 60)

@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from training.hands.dataset import Label
-from training.hands.recipe import Recipe
-from training.hands.stages import plan_stages
+from toolsight.training.hands.dataset import Label
+from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.stages import plan_stages
 
 WHOLE = (384, 288)
 

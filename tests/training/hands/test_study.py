@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from stream.errors import OutputError
-from training.hands.study import study_hands
-from training.hands.study_plan import PRESETS
+from toolsight.stream.errors import OutputError
+from toolsight.training.hands.study import study_hands
+from toolsight.training.hands.study_plan import PRESETS
 
 
 def test_the_published_preset_is_the_whole_grid_at_the_original_settings():

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import InputError
-from training.timelines.frame_ranges import read_frame_ranges
+from toolsight.stream.errors import InputError
+from toolsight.training.timelines.frame_ranges import read_frame_ranges
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from stream.errors import InputError
-from stream.report.timeline import runs
-from training.timelines.metrics import edit_score, matched_segments, score_timelines
+from toolsight.stream.errors import InputError
+from toolsight.stream.report.timeline import runs
+from toolsight.training.timelines.metrics import edit_score, matched_segments, score_timelines
 
 pairs_of_labels = st.lists(
     st.tuples(st.sampled_from("abc"), st.sampled_from(["a", "b", "d", None])), min_size=1

@@ -4,10 +4,10 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from stream.errors import SettingsError
 from tests.stream.report.scripted import observations, write_results
-from training.timelines.evaluation import evaluate_timeline
-from ui.cli.main import app
+from toolsight.stream.errors import SettingsError
+from toolsight.training.timelines.evaluation import evaluate_timeline
+from toolsight.ui.cli.main import app
 
 LEFT = "0 19 T0\n20 99 T2\n100 199 T0\n"
 RIGHT_WITH_LONGER_CUT = "0 9 T0\n10 119 T1\n120 129 T0\n130 169 T3\n170 199 T0\n"

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from ui.cli.main import main
+from toolsight.ui.cli.main import main
 
 
 @pytest.fixture

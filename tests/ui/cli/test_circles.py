@@ -5,10 +5,10 @@ from functools import partial
 import pytest
 from PIL import Image
 
-from stream.circles.geometry import Circle, circle_iou
-from training.circles import default
-from training.circles.config import PUBLISHED
-from training.circles.dataset import read_labels
+from toolsight.stream.circles.geometry import Circle, circle_iou
+from toolsight.training.circles import default
+from toolsight.training.circles.config import PUBLISHED
+from toolsight.training.circles.dataset import read_labels
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.distortion_pictures import write_photos
-from training.distortions import exporting
+from toolsight.training.distortions import exporting
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_detect_goes_on_after_an_unreadable_picture(distortions):
 
 def test_detect_and_generate_need_no_torch(distortions):
     script = (
-        "import sys; sys.modules['torch'] = None; from ui.cli.main import app\n"
+        "import sys; sys.modules['torch'] = None; from toolsight.ui.cli.main import app\n"
         "app('distortions generate photos --out more --count 4'.split(), standalone_mode=False)\n"
         "app('distortions detect more'.split())"
     )
@@ -63,7 +63,7 @@ def test_the_published_preset_holds_the_original_settings(distortions, monkeypat
     def note(folders, out, plan, device, cluster, progress):
         sys.exit(plans.append((plan, cluster)))
 
-    monkeypatch.setattr("training.distortions.study.study_label_noise", note)
+    monkeypatch.setattr("toolsight.training.distortions.study.study_label_noise", note)
     distortions("study photos --out study --preset published --steps 7 --cluster auto")
     ((plan, cluster),) = plans
     assert plan.noise_percents == (0, 0.25, 0.5, 0.75, 1, 2, 3, 4, 5)

@@ -10,8 +10,6 @@ from contextlib import contextmanager
 
 import pytest
 
-from stream.live.messages import FeedStatus, SinkStatus
-from stream.results.folder import Results
 from tests.media import decoded, numbered, write_video
 from tests.needs import command, free_port, toolsight
 from tests.stream.live.servers import (
@@ -27,7 +25,9 @@ from tests.stream.live.servers import (
     subscriber,
     wait_for,
 )
-from ui.cli.live_table import table_text
+from toolsight.stream.live.messages import FeedStatus, SinkStatus
+from toolsight.stream.results.folder import Results
+from toolsight.ui.cli.live_table import table_text
 
 
 @pytest.fixture(scope="module")

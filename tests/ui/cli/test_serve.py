@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from stream.errors import SettingsError
-from ui.cli.main import app
-from ui.web.access.accounts import read_passwords
+from toolsight.stream.errors import SettingsError
+from toolsight.ui.cli.main import app
+from toolsight.ui.web.access.accounts import read_passwords
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from training.hands import run, study
-from training.hands.recipe import Recipe
-from ui.cli.train import app
+from toolsight.training.hands import run, study
+from toolsight.training.hands.recipe import Recipe
+from toolsight.ui.cli.train import app
 
 
 def invoke(arguments):

@@ -9,12 +9,12 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from stream.video.pictures import read_picture
 from tests.media import write_video
 from tests.needs import free_port
 from tests.stream.live.servers import self_signed
 from tests.ui.web.harness import LAPTOP, LOGIN, MASK, chromium, serving
-from training.hands.dataset import read_dataset
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.hands.dataset import read_dataset
 
 TIMEOUT_MS = 45_000
 

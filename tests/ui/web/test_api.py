@@ -8,11 +8,11 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from PIL import Image
 
-from stream.analysis import analyze
-from training.circles.generator import generate_circles
-from training.circles.settings import CircleRecipe
-from training.distortions.generator import distort_picture
-from training.distortions.settings import Recipe
+from toolsight.stream.analysis import analyze
+from toolsight.training.circles.generator import generate_circles
+from toolsight.training.circles.settings import CircleRecipe
+from toolsight.training.distortions.generator import distort_picture
+from toolsight.training.distortions.settings import Recipe
 
 
 @pytest.fixture(scope="module")

@@ -3,13 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from stream.hands.states import Candidate, Observation
-from stream.settings import View
-from stream.video.frame import Frame
 from tests.ui.web.harness import unpack
-from ui.web.live.channel import Channel
-from ui.web.live.tracks import Tracks
-from ui.web.live.viewer import Viewer, Wish
+from toolsight.stream.hands.states import Candidate, Observation
+from toolsight.stream.settings import View
+from toolsight.stream.video.frame import Frame
+from toolsight.ui.web.live.channel import Channel
+from toolsight.ui.web.live.tracks import Tracks
+from toolsight.ui.web.live.viewer import Viewer, Wish
 
 
 def received(wishes, count, view=None):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.needs import ROOT, free_port, program
 from tests.stream.live.servers import Process, self_signed
 from tests.ui.web.harness import LOGIN, log_in, open_tab, serving, upload
-from ui.web.access.accounts import FAILURES_A_MINUTE
+from toolsight.ui.web.access.accounts import FAILURES_A_MINUTE
 
 
 def nginx(folder, port, upstream):

@@ -14,7 +14,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.stream.live.servers import wait_for
 from tests.ui.web.harness import LOGIN, MASK, live_socket, log_in, open_tab, unpack, upload
-from ui.web.live.viewer import UNCONFIRMED_FRAMES
+from toolsight.ui.web.live.viewer import UNCONFIRMED_FRAMES
 
 
 def frames(socket, count, confirm=True):

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.ui.web.harness import live_socket, open_tab, upload
-from ui.web.live.webcam import STAMP
+from toolsight.ui.web.live.webcam import STAMP
 
 
 @pytest.fixture

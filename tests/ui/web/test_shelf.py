@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import OutputError
-from stream.hands.detector import HandDetector
-from stream.settings import Analysis, Smoothing, View
 from tests.media import numbered, write_video
-from ui.web.scratch import KEEP_HOURS, Scratch
-from ui.web.shelf import REMOVED, UPLOADS, Shelf
-from ui.web.shelves import Shelves
+from toolsight.stream.errors import OutputError
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.settings import Analysis, Smoothing, View
+from toolsight.ui.web.scratch import KEEP_HOURS, Scratch
+from toolsight.ui.web.shelf import REMOVED, UPLOADS, Shelf
+from toolsight.ui.web.shelves import Shelves
 
 
 @pytest.fixture(scope="module")

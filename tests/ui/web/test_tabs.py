@@ -12,8 +12,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from stream.distortions.kinds import KINDS
 from tests.ui.web.harness import open_tab, upload
+from toolsight.stream.distortions.kinds import KINDS
 
 HOSTILE_NAME = "<img src=x onerror=alert(1)> ${7*7} {{x}} 100% #1 ניתוח"
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
-from stream.errors import SettingsError
-from stream.text.reading import read_text
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.text.reading import read_text
 
 IDLE_LIMIT_S: Final = 12 * 3600
 FAILURES_A_MINUTE: Final = 10

@@ -12,10 +12,10 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ui.web.access.accounts import Accounts
-from ui.web.access.bodies import read_body
-from ui.web.rendering import render
-from ui.web.settings import Serving, is_loopback
+from toolsight.ui.web.access.accounts import Accounts
+from toolsight.ui.web.access.bodies import read_body
+from toolsight.ui.web.rendering import render
+from toolsight.ui.web.settings import Serving, is_loopback
 
 MAX_LOGIN_BYTES: Final = 4096
 HEADERS: Final = {

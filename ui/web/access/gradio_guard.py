@@ -14,8 +14,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ui.web.access.bodies import read_body
-from ui.web.scratch import Scratch
+from toolsight.ui.web.access.bodies import read_body
+from toolsight.ui.web.scratch import Scratch
 
 MAX_CALL_BYTES: Final = 256 << 10
 PAGES: Final = re.compile(r"/(config/?|theme\.css|robots\.txt|(assets|static|svelte)/.+)?")

@@ -5,10 +5,10 @@ from typing import Final
 
 import cv2
 
-from stream.hands.states import Observation
-from stream.video.frame import Frame
-from ui.web.live.tracks import Tracks
-from ui.web.live.viewer import Packet, Viewer, pack
+from toolsight.stream.hands.states import Observation
+from toolsight.stream.video.frame import Frame
+from toolsight.ui.web.live.tracks import Tracks
+from toolsight.ui.web.live.viewer import Packet, Viewer, pack
 
 LARGEST_WH: Final = (960, 720)
 JPEG_QUALITY: Final = 75

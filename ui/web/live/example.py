@@ -4,11 +4,11 @@ import threading
 import time
 from typing import Final
 
-from stream.hands.detector import HandDetector
-from stream.video.frame import Frame
-from training.demo import DEFAULT_SECONDS
-from ui.web import examples
-from ui.web.live.channel import Channel
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.video.frame import Frame
+from toolsight.training.demo import DEFAULT_SECONDS
+from toolsight.ui.web import examples
+from toolsight.ui.web.live.channel import Channel
 
 NAME: Final = "Drawn example"
 FPS: Final = 30

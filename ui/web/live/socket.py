@@ -8,11 +8,11 @@ from typing import Final
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import TypeAdapter, ValidationError
 
-from stream.errors import InputError
-from ui.web.live.tracks import DELAYS_S
-from ui.web.live.viewer import Viewer, Wish, pack
-from ui.web.live.wall import Wall
-from ui.web.live.webcam import Webcam
+from toolsight.stream.errors import InputError
+from toolsight.ui.web.live.tracks import DELAYS_S
+from toolsight.ui.web.live.viewer import Viewer, Wish, pack
+from toolsight.ui.web.live.wall import Wall
+from toolsight.ui.web.live.webcam import Webcam
 
 MAX_MESSAGE_BYTES: Final = 2 << 20
 MAX_VIEWERS: Final = 100

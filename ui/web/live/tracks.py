@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Final
 
-from stream.hands.clipping import clipped
-from stream.hands.states import HandState, Observation
-from stream.settings import Method, Smoothing
-from stream.smoothing.contract import Smoother
-from stream.smoothing.methods import make_smoother
-from stream.video.geometry import Geometry
+from toolsight.stream.hands.clipping import clipped
+from toolsight.stream.hands.states import HandState, Observation
+from toolsight.stream.settings import Method, Smoothing
+from toolsight.stream.smoothing.contract import Smoother
+from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.video.geometry import Geometry
 
 DELAYS_S: Final = tuple(quarter / 4 for quarter in range(1, 13))
 """The choices for the look-ahead. A page holds that many seconds of pictures."""

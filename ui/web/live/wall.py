@@ -5,14 +5,14 @@ import threading
 from functools import partial
 from typing import Any, Final, Self
 
-from stream.hands.detector import HandDetector
-from stream.live.session import LiveSession
-from stream.live.subscription import Subscription
-from stream.settings import Smoothing
-from ui.web.live.channel import Channel
-from ui.web.live.example import NAME, play_example
-from ui.web.live.tracks import Tracks
-from ui.web.live.viewer import Viewer
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.live.session import LiveSession
+from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.settings import Smoothing
+from toolsight.ui.web.live.channel import Channel
+from toolsight.ui.web.live.example import NAME, play_example
+from toolsight.ui.web.live.tracks import Tracks
+from toolsight.ui.web.live.viewer import Viewer
 
 BACKLOG: Final = 4
 STATES: Final = {"up": "live", "down": "reconnecting"}

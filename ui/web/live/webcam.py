@@ -8,12 +8,12 @@ from typing import Final
 import numpy as np
 from PIL import Image
 
-from stream.errors import InputError
-from stream.hands.detector import HandDetector
-from stream.settings import Method, View
-from stream.video.frame import Frame
-from ui.web.live.tracks import Tracks
-from ui.web.live.viewer import Wish, pack
+from toolsight.stream.errors import InputError
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.settings import Method, View
+from toolsight.stream.video.frame import Frame
+from toolsight.ui.web.live.tracks import Tracks
+from toolsight.ui.web.live.viewer import Wish, pack
 
 STAMP: Final = struct.Struct(">Id")
 """Before each JPEG: the frame's number, and its time in seconds."""

@@ -5,14 +5,14 @@ from typing import Final
 
 import gradio as gr
 
-from stream.circles.drawing import FOUND_COLOUR, TRUTH_COLOUR, draw_circle
-from stream.circles.geometry import circle_iou
-from stream.video.pictures import read_picture
-from training.circles.generator import generate_circles
-from training.circles.settings import CircleRecipe
-from ui.web.rendering import picture_url, render
-from ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
-from ui.web.workshop import Workshop
+from toolsight.stream.circles.drawing import FOUND_COLOUR, TRUTH_COLOUR, draw_circle
+from toolsight.stream.circles.geometry import circle_iou
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.circles.generator import generate_circles
+from toolsight.training.circles.settings import CircleRecipe
+from toolsight.ui.web.rendering import picture_url, render
+from toolsight.ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
+from toolsight.ui.web.workshop import Workshop
 
 FIRST_SEED: Final = 5
 

@@ -6,17 +6,17 @@ from typing import Final, cast
 
 import gradio as gr
 
-from stream.boxes import iou
-from stream.distortions.drawing import KIND_COLOURS, draw_distortions
-from stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, Kind, title_of
-from stream.video.pictures import read_picture
-from training.distortions.generator import distort_picture
-from training.distortions.settings import Recipe
-from training.distortions.study_results import bundled_study
-from ui.web import examples
-from ui.web.rendering import data_url, picture_url, render
-from ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
-from ui.web.workshop import Workshop
+from toolsight.stream.boxes import iou
+from toolsight.stream.distortions.drawing import KIND_COLOURS, draw_distortions
+from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, Kind, title_of
+from toolsight.stream.video.pictures import read_picture
+from toolsight.training.distortions.generator import distort_picture
+from toolsight.training.distortions.settings import Recipe
+from toolsight.training.distortions.study_results import bundled_study
+from toolsight.ui.web import examples
+from toolsight.ui.web.rendering import data_url, picture_url, render
+from toolsight.ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
+from toolsight.ui.web.workshop import Workshop
 
 NOTHING: Final = "nothing"
 
@@ -68,8 +68,8 @@ def add_tab(workshop: Workshop) -> None:
 @showing_errors
 def _study() -> str:
     # Matplotlib takes half a second to import, which the server's start is spared.
-    from training.distortions.figures import class_box_plot, map_curves
-    from training.plots import png_bytes
+    from toolsight.training.distortions.figures import class_box_plot, map_curves
+    from toolsight.training.plots import png_bytes
 
     study = bundled_study()
     plots = {

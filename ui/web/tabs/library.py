@@ -4,15 +4,15 @@ import time
 
 import gradio as gr
 
-from stream.errors import ToolsightError
-from stream.report.comparison.attempts import FIGURES
-from stream.report.comparison.outputs import PAGE_NAME, TABLE_NAME
-from ui.web.downloads import ROSTER, comparison_of
-from ui.web.rendering import render
-from ui.web.scratch import without_folders
-from ui.web.tabs.parts import on, panel
-from ui.web.tabs.recordings import Opener
-from ui.web.workshop import Workshop
+from toolsight.stream.errors import ToolsightError
+from toolsight.stream.report.comparison.attempts import FIGURES
+from toolsight.stream.report.comparison.outputs import PAGE_NAME, TABLE_NAME
+from toolsight.ui.web.downloads import ROSTER, comparison_of
+from toolsight.ui.web.rendering import render
+from toolsight.ui.web.scratch import without_folders
+from toolsight.ui.web.tabs.parts import on, panel
+from toolsight.ui.web.tabs.recordings import Opener
+from toolsight.ui.web.workshop import Workshop
 
 
 def add_tab(workshop: Workshop, open_on: Opener) -> None:

@@ -2,11 +2,11 @@
 
 import gradio as gr
 
-from stream.report.wording import hex_colour, tool_name
-from ui.web.live.tracks import DELAYS_S
-from ui.web.rendering import render
-from ui.web.tabs.parts import panel
-from ui.web.workshop import Workshop
+from toolsight.stream.report.wording import hex_colour, tool_name
+from toolsight.ui.web.live.tracks import DELAYS_S
+from toolsight.ui.web.rendering import render
+from toolsight.ui.web.tabs.parts import panel
+from toolsight.ui.web.workshop import Workshop
 
 
 def add_tab(workshop: Workshop) -> None:

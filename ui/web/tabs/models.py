@@ -7,12 +7,12 @@ import gradio as gr
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from stream.errors import ToolsightError
-from stream.models.folder import CARD_NAME, ModelInfo, Task
-from stream.text.reading import read_text
-from ui.web.rendering import render
-from ui.web.tabs.parts import introduction, on, panel
-from ui.web.workshop import Workshop
+from toolsight.stream.errors import ToolsightError
+from toolsight.stream.models.folder import CARD_NAME, ModelInfo, Task
+from toolsight.stream.text.reading import read_text
+from toolsight.ui.web.rendering import render
+from toolsight.ui.web.tabs.parts import introduction, on, panel
+from toolsight.ui.web.workshop import Workshop
 
 TITLES: Final[dict[Task, str]] = {
     "hands": "Hands and tools",

@@ -7,11 +7,11 @@ from typing import Any, Final, ParamSpec
 
 import gradio as gr
 
-from stream.errors import ToolsightError
-from stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
-from ui.web.rendering import render
-from ui.web.scratch import without_folders
-from ui.web.workshop import Workshop
+from toolsight.stream.errors import ToolsightError
+from toolsight.stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from toolsight.ui.web.rendering import render
+from toolsight.ui.web.scratch import without_folders
+from toolsight.ui.web.workshop import Workshop
 
 Arguments = ParamSpec("Arguments")
 

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import gradio as gr
 
-from stream import analysis
-from stream.hands.drawing import Annotator
-from stream.settings import View
-from stream.video.frame import Frame
-from stream.video.pictures import read_picture
-from ui.web import examples
-from ui.web.rendering import SHOWN_WH, picture_url, render
-from ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
-from ui.web.tabs.recordings import MIRROR
-from ui.web.workshop import Workshop
+from toolsight.stream import analysis
+from toolsight.stream.hands.drawing import Annotator
+from toolsight.stream.settings import View
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.pictures import read_picture
+from toolsight.ui.web import examples
+from toolsight.ui.web.rendering import SHOWN_WH, picture_url, render
+from toolsight.ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
+from toolsight.ui.web.tabs.recordings import MIRROR
+from toolsight.ui.web.workshop import Workshop
 
 
 def add_tab(workshop: Workshop) -> None:

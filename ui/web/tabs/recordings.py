@@ -6,15 +6,22 @@ from typing import Any, Final
 
 import gradio as gr
 
-from stream.errors import ToolsightError, first_line
-from stream.settings import DEFAULT_DELAY_S, Analysis, Method, Smoothing, View, parse_delay
-from ui.web import examples
-from ui.web.downloads import ARCHIVE, OFFERED, offered_files
-from ui.web.rendering import render
-from ui.web.scratch import KEEP_HOURS
-from ui.web.shelf import Entry, Shelf
-from ui.web.tabs.parts import drop_zone, introduction, on, panel
-from ui.web.workshop import Workshop
+from toolsight.stream.errors import ToolsightError, first_line
+from toolsight.stream.settings import (
+    DEFAULT_DELAY_S,
+    Analysis,
+    Method,
+    Smoothing,
+    View,
+    parse_delay,
+)
+from toolsight.ui.web import examples
+from toolsight.ui.web.downloads import ARCHIVE, OFFERED, offered_files
+from toolsight.ui.web.rendering import render
+from toolsight.ui.web.scratch import KEEP_HOURS
+from toolsight.ui.web.shelf import Entry, Shelf
+from toolsight.ui.web.tabs.parts import drop_zone, introduction, on, panel
+from toolsight.ui.web.workshop import Workshop
 
 TAB_ID: Final = "recordings"
 MAX_LISTED: Final = 8

@@ -4,12 +4,12 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from stream.errors import OutputError, SettingsError
-from stream.report.comparison.folders import compare
-from stream.report.comparison.outputs import save_comparison
-from stream.report.rebuilding import rebuild
 from tests.stream.report.scripted import observations, write_results
-from ui.cli.main import app
+from toolsight.stream.errors import OutputError, SettingsError
+from toolsight.stream.report.comparison.folders import compare
+from toolsight.stream.report.comparison.outputs import save_comparison
+from toolsight.stream.report.rebuilding import rebuild
+from toolsight.ui.cli.main import app
 
 ROSTER = """video,person,group,task,date
 late.mp4,=trainee,novices,suture,2025-03-01

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.errors import InputError
-from stream.report.comparison.roster import match_results, read_roster
+from toolsight.stream.errors import InputError
+from toolsight.stream.report.comparison.roster import match_results, read_roster
 
 
 @pytest.fixture(scope="module")
