@@ -13,9 +13,10 @@ import numpy as np
 from ultralytics import YOLO
 
 from benchmarks import REAL_VIDEO, peers
-from toolsight.stream.analysis import analyze
+from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.settings import Analysis, Device
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.detection import Device
 
 OURS, OURS_VIDEO = "toolsight, --no-video", "toolsight, annotated video"
 STOCK, STOCK_VIDEO = "Ultralytics, stock YOLOv5nu", "Ultralytics, stock YOLOv5nu, save=True"

@@ -9,12 +9,12 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from toolsight.stream.analysis import analyze
-from toolsight.stream.boxes import iou
+from toolsight.stream.analysis.recording import analyze
+from toolsight.stream.common.boxes import iou
+from toolsight.stream.demo.clips import write_clip
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.settings import Analysis
+from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.smoothing.methods import unsmoothed
-from toolsight.training.demo.clips import write_clip
 
 TARGET = 0.97
 FIRST_SEED = 100

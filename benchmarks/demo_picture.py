@@ -9,9 +9,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from toolsight.stream.demo.run import run_demo
 from toolsight.stream.results.folder import VIDEO
 from toolsight.stream.video.file import VideoFile
-from toolsight.training.demo.run import run_demo
 
 PICTURE = Path(__file__).parent.parent / "docs/images/demo.webp"
 FIRST_FRAME = 60

@@ -12,7 +12,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.distortions.detector import DistortionDetector
 from toolsight.stream.distortions.events import HealthEvent
 from toolsight.stream.distortions.health import FeedHealth

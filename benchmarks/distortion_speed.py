@@ -11,10 +11,10 @@ from statistics import mean, median
 
 import numpy as np
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.distortions.detector import DistortionDetector
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.live.assembly import live_session
+from toolsight.stream.live.factory import live_session
 from toolsight.stream.live.subscription import Subscription
 from toolsight.stream.runtimes.machine import usable_cores
 from toolsight.training.distortions.settings import SPLITS, Recipe

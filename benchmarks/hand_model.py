@@ -9,16 +9,17 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from toolsight.stream.analysis import detect, track
+from toolsight.stream.analysis.recording import detect, track
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import SIDES
-from toolsight.stream.settings import Analysis, Smoothing
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.smoothing import Smoothing
+from toolsight.stream.timelines.frame_ranges import read_frame_ranges
+from toolsight.stream.timelines.metrics import score_timelines
 from toolsight.stream.video.pictures import picture_files, read_picture
 from toolsight.training.hands.dataset import read_dataset
 from toolsight.training.hands.dataset_writer import DataSetWriter
 from toolsight.training.hands.evaluation import evaluate_model
-from toolsight.training.timelines.frame_ranges import read_frame_ranges
-from toolsight.training.timelines.metrics import score_timelines
 
 # Model-labelled, from thumbnails: places in the sorted folder of the photos that show a person.
 VOC_WITH_PEOPLE = {0, 1, 10, 11, 18, 19, 22, 24, 25, 26, 29, 45, 50, 52, 54, 55, 56, 58, 61, 63}

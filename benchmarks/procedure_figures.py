@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from benchmarks.smoothing.procedures import DATA, FPS
-from toolsight.stream.analysis import track
+from toolsight.stream.analysis.recording import track
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import SIDES, Segment
 from toolsight.stream.report import tool_use
@@ -16,10 +16,10 @@ from toolsight.stream.report.timeline import runs
 from toolsight.stream.report.track import POINTS_PER_S, Stretch
 from toolsight.stream.report.wording import aligned
 from toolsight.stream.results.segments import Segmenter
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.timelines.frame_ranges import read_frame_ranges
 from toolsight.stream.video.file import VideoFile
-from toolsight.training.timelines.frame_ranges import read_frame_ranges
 
 VIDEO = DATA / "videos" / "side_view.mp4"
 PICTURE_LAG_FRAMES = 11

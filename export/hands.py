@@ -11,13 +11,13 @@ from torch import Tensor, nn
 
 from toolsight.export.graph import Deployed
 from toolsight.export.model import ALL_PRECISIONS, export_model
-from toolsight.stream.arrays import Array, Pixels
-from toolsight.stream.boxes import iou
+from toolsight.stream.common.arrays import Array, Pixels
+from toolsight.stream.common.boxes import iou
 from toolsight.stream.errors import InputError
 from toolsight.stream.hands.classes import HandClasses
 from toolsight.stream.hands.states import CANDIDATES_PER_HAND
 from toolsight.stream.models.folder import ModelInfo, Precision
-from toolsight.stream.settings import MIN_CONFIDENCE
+from toolsight.stream.settings.detection import MIN_CONFIDENCE
 
 SAME_BOX: Final = 0.35
 """Two boxes are one when their edges differ, in sum, by less than this share of width + height.

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from toolsight.export.graph import Deployed, trace
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
 from toolsight.stream.errors import ModelError, OutputError
 from toolsight.stream.models.folder import ModelInfo, Precision, precision_file
 from toolsight.stream.runtimes.choice import cpu_runtime

@@ -7,7 +7,7 @@ import logging
 import onnx
 
 from toolsight.export.graph import DECODER_NODES, INPUT_NAME
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
 from toolsight.stream.models.folder import Task
 
 

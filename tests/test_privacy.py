@@ -14,7 +14,7 @@ from tests.media import numbered, quadrants, write_video
 from tests.needs import command, free_port, program
 from tests.stream.live.servers import wait_for
 from toolsight.telemetry import SILENT_ENVIRONMENT
-from toolsight.training.demo.stills import write_stills
+from toolsight.training.hands.drawn_stills import write_stills
 
 
 def connections(call, folder, meanwhile=lambda _: None):

@@ -1,8 +1,9 @@
-from toolsight.stream.analysis import analyze, detect, track
-from toolsight.stream.archive import Outcome, analyze_many
+from toolsight.stream.analysis.archive import Outcome, analyze_many
+from toolsight.stream.analysis.recording import analyze, detect, track
 from toolsight.stream.circles.detector import CircleDetector
 from toolsight.stream.circles.drawing import draw_circle
 from toolsight.stream.circles.geometry import Circle, circle_iou
+from toolsight.stream.demo.clips import write_clip as write_demo_clip
 from toolsight.stream.distortions.detector import DistortionDetector
 from toolsight.stream.distortions.drawing import draw_distortions
 from toolsight.stream.distortions.events import HealthEvent
@@ -18,7 +19,7 @@ from toolsight.stream.errors import (
 )
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import Candidate, Hand, HandState, Observation
-from toolsight.stream.live.assembly import live_session, watch
+from toolsight.stream.live.factory import live_session, watch
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.messages import Event, Update
 from toolsight.stream.live.session import LiveSession
@@ -28,13 +29,15 @@ from toolsight.stream.report.comparison.folders import compare
 from toolsight.stream.report.comparison.outputs import save_comparison
 from toolsight.stream.report.rebuilding import rebuild
 from toolsight.stream.results.folder import Results
-from toolsight.stream.settings import OFFLINE, Analysis, Smoothing, Span, View
+from toolsight.stream.settings.analysis import Analysis, Span
+from toolsight.stream.settings.smoothing import OFFLINE, Smoothing
+from toolsight.stream.settings.view import View
 from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.timelines.evaluation import evaluate_timeline
 from toolsight.training.circles.dataset import write_circle_dataset
 from toolsight.training.circles.evaluation import evaluate_circles
 from toolsight.training.circles.generator import generate_circles
 from toolsight.training.circles.settings import CircleRecipe
-from toolsight.training.demo.clips import write_clip as write_demo_clip
 from toolsight.training.distortions.evaluation import evaluate_distortions
 from toolsight.training.distortions.generator import distort_picture
 from toolsight.training.distortions.settings import Recipe as DistortionRecipe
@@ -48,7 +51,6 @@ from toolsight.training.hands.labelling import label_videos
 from toolsight.training.hands.recipe import Recipe
 from toolsight.training.hands.run import train_hands
 from toolsight.training.hands.study import study_hands
-from toolsight.training.timelines.evaluation import evaluate_timeline
 
 __version__: str
 

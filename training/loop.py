@@ -14,6 +14,8 @@ from torch.optim import Optimizer
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils._pytree import tree_map_only
 
+from toolsight.stream.common.plots import draw_lines, new_figure, save_figure
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import (
     DeviceError,
     ModelError,
@@ -22,10 +24,8 @@ from toolsight.stream.errors import (
     ToolsightError,
     first_line,
 )
-from toolsight.stream.progress import Progress, no_progress
-from toolsight.stream.settings import Device
+from toolsight.stream.settings.detection import Device
 from toolsight.stream.text.writing import replacing, write_table
-from toolsight.training.plots import draw_lines, new_figure, save_figure
 
 FORMAT_VERSION: Final = 1
 CHECKPOINT_NAME: Final = "checkpoint.pt"

@@ -8,8 +8,8 @@ from typing import Any, Final, Literal, TypeVar
 
 from pydantic_core import to_jsonable_python
 
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import OutputError, SettingsError
-from toolsight.stream.progress import Progress, no_progress
 from toolsight.stream.text.reading import read_config
 from toolsight.stream.text.writing import write_json
 
@@ -42,7 +42,7 @@ def run_study(
     sets one run apart from the others belongs in its name. Runs may be added later; results from
     other settings are refused. For a cluster, the function and the jobs must be picklable.
     """
-    from toolsight.stream.cluster import spread
+    from toolsight.stream.analysis.cluster import spread
 
     if odd := [name for name in jobs if not re.fullmatch(r"\w[\w.+-]*", name)]:
         raise SettingsError(f"{odd[0]!r} cannot name a run: use letters, digits and _ . + -")

@@ -14,10 +14,10 @@ import numpy as np
 from benchmarks.circles.baseline import FIGURES
 from benchmarks.circles.rivals import MatchedFilter, tuned_hough
 from toolsight.stream.circles.detector import CircleDetector
+from toolsight.stream.common.plots import draw_lines, new_figure, save_figure
 from toolsight.training.circles.evaluation import evaluate_circles
 from toolsight.training.circles.generator import generate_circles
 from toolsight.training.circles.settings import CircleRecipe
-from toolsight.training.plots import draw_lines, new_figure, save_figure
 
 SEED = 2024
 COUNT = 2000

@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 from benchmarks.live.rig import cameras, causal_results, verdict
-from toolsight.stream.live.assembly import live_session
+from toolsight.stream.live.factory import live_session
 from toolsight.stream.live.settings import Outputs
 from toolsight.ui.cli.live import favour_latency
 

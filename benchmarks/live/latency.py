@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.live.rig import Cameras, Result, cameras, causal_results, number_in, verdict
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.live.assembly import live_session
+from toolsight.stream.live.factory import live_session
 from toolsight.stream.live.settings import Outputs
 from toolsight.ui.cli.live import favour_latency
 

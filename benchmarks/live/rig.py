@@ -15,7 +15,7 @@ import numpy as np
 from tests.media import numbered, write_video
 from tests.needs import ROOT, SHARED
 from tests.stream.live.servers import MediaMtx, publisher
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.live.messages import Update
 from toolsight.stream.live.session import LiveSession
 from toolsight.stream.live.subscription import Subscription

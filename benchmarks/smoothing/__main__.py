@@ -16,7 +16,7 @@ from benchmarks.smoothing.procedures import DATA, Procedure, at_rate, real_proce
 from benchmarks.smoothing.scoring import Scores, count, summarise
 from benchmarks.smoothing.simulation import procedure_names, simulate
 from benchmarks.smoothing.tables import Table, plot, print_scores, read_tables, write_tables
-from toolsight.stream.settings import DEFAULT_DELAY_S, OFFLINE
+from toolsight.stream.settings.smoothing import DEFAULT_DELAY_S, OFFLINE
 from toolsight.stream.smoothing import window
 
 DELAYS_S = (0.0, 0.25, 0.5, 1.0, 2.0, OFFLINE)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.smoothing.procedures import FPS, Procedure
-from toolsight.stream.arrays import Floats
-from toolsight.stream.settings import Method, Smoothing
+from toolsight.stream.common.arrays import Floats
+from toolsight.stream.settings.smoothing import Method, Smoothing
 from toolsight.stream.smoothing.methods import make_smoother
 
 NO_BOX = (np.nan,) * 4

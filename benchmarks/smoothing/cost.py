@@ -6,10 +6,11 @@ from timeit import repeat
 
 from benchmarks.smoothing.procedures import DATA, FPS, Procedure, real_procedure
 from benchmarks.smoothing.tables import delay_name
-from toolsight.stream.analysis import analyze
+from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import Observation
-from toolsight.stream.settings import OFFLINE, Analysis, Smoothing
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.smoothing import OFFLINE, Smoothing
 from toolsight.stream.smoothing.methods import make_smoother
 
 MAX_SHARE = 0.05

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.smoothing.procedures import Procedure
-from toolsight.stream.arrays import Array, Floats
-from toolsight.stream.boxes import area
-from toolsight.stream.settings import MIN_CONFIDENCE
-from toolsight.training.timelines.metrics import runs
+from toolsight.stream.common.arrays import Array, Floats
+from toolsight.stream.common.boxes import area
+from toolsight.stream.settings.detection import MIN_CONFIDENCE
+from toolsight.stream.timelines.metrics import runs
 
 FITTED = Path(__file__).with_name("detector_errors.npz")
 """Kept, so that the simulation stays the same when the bundled model changes."""

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolsight.stream.arrays import Floats
+from toolsight.stream.common.arrays import Floats
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import SIDES, Observation
-from toolsight.stream.pipeline import Pipeline
-from toolsight.stream.settings import Span, View
+from toolsight.stream.pipeline.pipeline import Pipeline
+from toolsight.stream.settings.analysis import Span
+from toolsight.stream.settings.view import View
+from toolsight.stream.timelines.frame_ranges import read_frame_ranges
 from toolsight.stream.video.file import VideoFile
-from toolsight.training.timelines.frame_ranges import read_frame_ranges
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
 FPS = 30

@@ -7,8 +7,8 @@ from pathlib import Path
 from benchmarks.smoothing.procedures import FPS
 from toolsight.stream.hands.states import EMPTY
 from toolsight.stream.smoothing.tool_chain import BETWEEN_TOOLS
-from toolsight.training.timelines.frame_ranges import read_frame_ranges
-from toolsight.training.timelines.metrics import runs
+from toolsight.stream.timelines.frame_ranges import read_frame_ranges
+from toolsight.stream.timelines.metrics import runs
 
 LONGEST_BETWEEN_S = 3
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from benchmarks.smoothing.contenders import Prediction
 from benchmarks.smoothing.procedures import FPS, Procedure
-from toolsight.stream.arrays import Floats
-from toolsight.training.timelines.metrics import matched_segments, runs, score_timelines
+from toolsight.stream.common.arrays import Floats
+from toolsight.stream.timelines.metrics import matched_segments, runs, score_timelines
 
 MIN_OVERLAP = 0.1
 SHORTEST_S = 0.4

@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks.smoothing.errors import DetectorErrors, draw_jitter, draw_scores
 from benchmarks.smoothing.procedures import FPS, Procedure
-from toolsight.stream.arrays import Floats
+from toolsight.stream.common.arrays import Floats
 from toolsight.stream.hands.states import FAINTEST_SCORE, SIDES, Candidate, Observation
-from toolsight.training.timelines.frame_ranges import read_frame_ranges
+from toolsight.stream.timelines.frame_ranges import read_frame_ranges
 
 SEED = 1
 """Not the draw that the smoother was tuned on."""

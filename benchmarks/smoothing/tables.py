@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from benchmarks.smoothing.scoring import Scores
-from toolsight.stream.settings import OFFLINE
-from toolsight.training.plots import draw_lines, new_figure, save_figure
+from toolsight.stream.common.plots import draw_lines, new_figure, save_figure
+from toolsight.stream.settings.smoothing import OFFLINE
 
 Table = dict[tuple[str, float], Scores]
 """By method and delay."""

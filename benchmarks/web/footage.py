@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tests.needs import SHARED
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.video.file import VideoFile
 
 VIDEO = SHARED / "data" / "videos" / "side_view.mp4"

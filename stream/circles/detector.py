@@ -6,13 +6,13 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Array
 from toolsight.stream.circles.geometry import Circle
 from toolsight.stream.circles.search import MIN_SIDE, search
+from toolsight.stream.common.arrays import Array
 from toolsight.stream.errors import InputError
 from toolsight.stream.runtimes.choice import load_runtime, model_info
 from toolsight.stream.runtimes.contract import Goal
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.video.limits import check_picture_size
 from toolsight.stream.video.pictures import read_samples
 

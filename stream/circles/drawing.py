@@ -5,8 +5,8 @@ from typing import Final
 import cv2
 import numpy as np
 
-from toolsight.stream.arrays import Array, Pixels
 from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.common.arrays import Array, Pixels
 from toolsight.stream.video.pictures import to_rgb
 
 FOUND_COLOUR: Final = (255, 140, 0)

@@ -11,8 +11,8 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Array
 from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.common.arrays import Array
 
 MAX_STEPS: Final = 12
 SETTLED_PX: Final = 0.03

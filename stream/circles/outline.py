@@ -10,9 +10,9 @@ from typing import Any, Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Array
 from toolsight.stream.circles.fit import Shape
 from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.common.arrays import Array
 
 CELL_PX: Final = 4
 SIZE_MULTIPLE: Final = 8

@@ -6,10 +6,10 @@ from typing import Final
 
 import cv2
 
-from toolsight.stream.arrays import Array
 from toolsight.stream.circles.fit import Fit, Shape, best_nearby, fit_shape
 from toolsight.stream.circles.geometry import Circle
 from toolsight.stream.circles.outline import candidates, network_input
+from toolsight.stream.common.arrays import Array
 
 Network = Callable[[Array], Array]
 """From `network_input` to [1, rows, columns, channels]."""

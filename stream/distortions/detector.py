@@ -7,13 +7,13 @@ from typing import Final
 import cv2
 import numpy as np
 
-from toolsight.stream.arrays import Array, Floats, Pixels
-from toolsight.stream.boxes import distinct
+from toolsight.stream.common.arrays import Array, Floats, Pixels
+from toolsight.stream.common.boxes import distinct
 from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, Distortion
 from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.runtimes.choice import load_runtime
 from toolsight.stream.runtimes.contract import Goal
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.video.pictures import read_picture, to_rgb
 
 INPUT_SIDE: Final = 300

@@ -5,7 +5,7 @@ from typing import Final
 
 import cv2
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.distortions.kinds import Distortion, Kind, title_of
 
 KIND_COLOURS: Final[dict[Kind, tuple[int, int, int]]] = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Final
 
-from toolsight.stream.boxes import Box, iou
+from toolsight.stream.common.boxes import Box, iou
 from toolsight.stream.distortions.kinds import Distortion, Kind
 
 CHECKS_TO_BEGIN: Final = 3

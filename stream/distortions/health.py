@@ -7,11 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Final
 from weakref import WeakValueDictionary
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.distortions.detector import DistortionDetector
 from toolsight.stream.distortions.events import HealthEvent, Persistence
 from toolsight.stream.distortions.kinds import Distortion
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 
 CHECK_EVERY_S: Final = 1.0
 FILE_ANSWER_AFTER_S: Final = 0.5

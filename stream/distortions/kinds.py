@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final, Literal, get_args
 
 if TYPE_CHECKING:
-    from toolsight.stream.boxes import Box
+    from toolsight.stream.common.boxes import Box
 
 Kind = Literal["blob", "blur", "channel_change", "distortion"]
 

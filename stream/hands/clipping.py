@@ -1,7 +1,7 @@
 """Keeps estimated boxes inside the picture, whose size the smoother does not know."""
 
 from toolsight.stream.hands.states import Hand, HandState
-from toolsight.stream.settings import Region
+from toolsight.stream.settings.view import Region
 
 
 def clipped(state: HandState, region: Region) -> HandState:

@@ -8,7 +8,7 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Floats, Pixels
+from toolsight.stream.common.arrays import Floats, Pixels
 from toolsight.stream.errors import ModelError
 from toolsight.stream.hands.classes import HandClasses
 from toolsight.stream.hands.foreign import ForeignModel
@@ -16,7 +16,8 @@ from toolsight.stream.hands.states import FAINTEST_SCORE, Candidate, Observation
 from toolsight.stream.models.folder import ModelInfo
 from toolsight.stream.runtimes.choice import load_runtime
 from toolsight.stream.runtimes.contract import Goal
-from toolsight.stream.settings import DEFAULT_DEVICE, Device, View
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.geometry import Geometry, Size
 

@@ -7,11 +7,11 @@ from typing import Final
 import cv2
 import numpy as np
 
-from toolsight.stream.arrays import Pixels
-from toolsight.stream.boxes import Box, iou
+from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.common.boxes import Box, iou
 from toolsight.stream.hands.colours import Rgb, tool_colour
 from toolsight.stream.hands.states import Hand, HandState
-from toolsight.stream.settings import Region
+from toolsight.stream.settings.view import Region
 from toolsight.stream.video.canvas import Canvas, to_yuv
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.geometry import Size

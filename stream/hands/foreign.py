@@ -5,8 +5,8 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Array, Floats
-from toolsight.stream.boxes import distinct
+from toolsight.stream.common.arrays import Array, Floats
+from toolsight.stream.common.boxes import distinct
 from toolsight.stream.errors import ModelError
 from toolsight.stream.hands.classes import HandClasses
 from toolsight.stream.hands.states import CANDIDATES_PER_HAND, FAINTEST_SCORE

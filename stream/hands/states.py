@@ -2,7 +2,7 @@
 
 from typing import Final, Literal, NamedTuple
 
-from toolsight.stream.boxes import Box
+from toolsight.stream.common.boxes import Box
 
 Side = Literal["left", "right"]
 SIDES: Final[tuple[Side, Side]] = ("left", "right")

@@ -11,11 +11,11 @@ from toolsight.stream.distortions.kinds import title_of
 from toolsight.stream.hands.states import HandState, Observation
 from toolsight.stream.live.hand_events import HandEvents
 from toolsight.stream.live.look_ahead import LookAhead, Released
-from toolsight.stream.live.messages import Condition, EventKind, FeedStatus, Happening, Update
+from toolsight.stream.live.messages import Condition, EventKind, FeedStatus, PendingEvent, Update
 from toolsight.stream.live.picture_watch import Picture, PictureWatch
 from toolsight.stream.live.sources.source import LiveSource, Outage
 from toolsight.stream.live.subscription import Subscription
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.geometry import Size
 
@@ -39,7 +39,7 @@ class Feed:
         source: LiveSource,
         smoothing: Smoothing,
         tools: Sequence[str],
-        announce: Callable[[LiveSource, Happening], None],
+        announce: Callable[[LiveSource, PendingEvent], None],
         new_health: "Callable[[], FeedHealth] | None",
     ) -> None:
         self.source, self.name = source, source.settings.name
@@ -135,8 +135,8 @@ class Feed:
                 self._recent.append((now, latency_ms))
             if delay_s == self._smoothing.delay_s:
                 self._state = state
-                for happening in self._hand_events.push(state):
-                    self._announce(self.source, happening)
+                for pending_event in self._hand_events.push(state):
+                    self._announce(self.source, pending_event)
 
     def _come_up(self, frame: Frame) -> None:
         self._connection, self._picture_wh = frame.connection, frame.geometry.picture_wh

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 from toolsight.stream.errors import InputError, ToolsightError
 from toolsight.stream.live.addresses import Url, expand
 from toolsight.stream.live.settings import MAX_FEEDS, FeedSettings, Origin, parse_origin, tidy_name
-from toolsight.stream.settings import Region, View, parse_region
+from toolsight.stream.settings.view import Region, View, parse_region
 from toolsight.stream.text.reading import canonical_name, read_config
 
 

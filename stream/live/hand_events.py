@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from toolsight.stream.hands.states import EMPTY, SIDES, Hand, HandState, Side
-from toolsight.stream.live.messages import Happening
+from toolsight.stream.live.messages import PendingEvent
 
 LOST_AFTER_S: Final = 3.0
 
@@ -16,10 +16,10 @@ class HandEvents:
         self._tools: dict[Side, str] = dict.fromkeys(SIDES, EMPTY)
         self._seen_s: dict[Side, float] = {}
 
-    def push(self, state: HandState) -> list[Happening]:
+    def push(self, state: HandState) -> list[PendingEvent]:
         return [event for hand in state.hands for event in self._changes(hand, state.time_s)]
 
-    def _changes(self, hand: Hand, time_s: float) -> Iterator[Happening]:
+    def _changes(self, hand: Hand, time_s: float) -> Iterator[PendingEvent]:
         side = hand.side
         if hand.source == "detected":
             if side not in self._seen_s:

@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from toolsight.stream.hands.clipping import clipped
 from toolsight.stream.hands.states import HandState, Observation
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.smoothing.methods import make_smoother
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.geometry import Geometry

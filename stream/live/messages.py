@@ -26,7 +26,7 @@ EventKind = Literal[
     "picture_fault",
     "picture_fault_ended",
 ]
-Happening = tuple[EventKind, float | None, Mapping[str, Any]]
+PendingEvent = tuple[EventKind, float | None, Mapping[str, Any]]
 """An event's kind, time and details, before the session numbers it."""
 
 

@@ -5,7 +5,7 @@ from typing import Final, Literal
 
 import cv2
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.video.frame import Frame
 
 Picture = Literal["up", "frozen", "black"]

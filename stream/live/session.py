@@ -14,15 +14,15 @@ from typing import Final, Self
 from toolsight.stream.errors import SettingsError
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.live.feed import Feed
-from toolsight.stream.live.messages import Event, FeedStatus, Happening, SinkStatus
+from toolsight.stream.live.messages import Event, FeedStatus, PendingEvent, SinkStatus
 from toolsight.stream.live.settings import FeedSettings, check_delay
-from toolsight.stream.live.sinks.sink import Complaints, Sink, SinkThread
+from toolsight.stream.live.sinks.sink import ErrorLog, Sink, SinkThread
 from toolsight.stream.live.sources.camera import Camera
 from toolsight.stream.live.sources.replay import Replay
 from toolsight.stream.live.sources.source import LiveSource
 from toolsight.stream.live.subscription import Subscription
-from toolsight.stream.pipeline import Pipeline
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.pipeline.pipeline import Pipeline
+from toolsight.stream.settings.smoothing import Smoothing
 
 TICK_S: Final = 0.05
 
@@ -63,7 +63,7 @@ class LiveSession:
         self._subscriptions: tuple[Subscription, ...] = ()
         self._served: tuple[Subscription, ...] | None = None
         self._sinks: list[SinkThread] = []
-        self._complaints, self._sequence = Complaints(), itertools.count(1)
+        self._error_log, self._sequence = ErrorLog(), itertools.count(1)
         self._lock, self._stop, self._ended = threading.Lock(), threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="toolsight-live", daemon=True)
         self._open = True
@@ -108,7 +108,7 @@ class LiveSession:
     def add_sink(self, sink: Sink) -> None:
         """Runs it on a thread of its own, until its subscription is closed."""
         self.subscribe(sink.subscription)
-        self._sinks.append(SinkThread(sink, self._complaints))
+        self._sinks.append(SinkThread(sink, self._error_log))
 
     def status(self) -> list[FeedStatus]:
         return [feed.status(self.dropped(feed.source)) for feed in self._feeds]
@@ -170,8 +170,8 @@ class LiveSession:
         for feed in self._feeds:
             feed.serve(self._served)
 
-    def _announce(self, source: LiveSource, happening: Happening) -> None:
-        (kind, time_s, details), name = happening, source.settings.name
+    def _announce(self, source: LiveSource, pending_event: PendingEvent) -> None:
+        (kind, time_s, details), name = pending_event, source.settings.name
         number, utc_s = next(self._sequence), source.utc_s(time_s)
         for subscription in self._subscriptions:
             if subscription.covers(name):

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.live.addresses import VARIABLE, Url, expand, parse_url
-from toolsight.stream.settings import View
+from toolsight.stream.settings.view import View
 
 DEFAULT_TIMEOUT_S: Final = 3.0
 DEFAULT_SEGMENT_MINUTES: Final = 10.0

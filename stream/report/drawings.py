@@ -7,7 +7,7 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Array, Floats
+from toolsight.stream.common.arrays import Array, Floats
 from toolsight.stream.hands.states import Segment
 from toolsight.stream.report.motion import Motion
 from toolsight.stream.report.sightings import Sightings

@@ -10,7 +10,7 @@ from toolsight.stream.report.motion import Motion
 from toolsight.stream.report.sightings import Sightings
 from toolsight.stream.report.timeline import checksum
 from toolsight.stream.report.tool_use import Interval
-from toolsight.stream.settings import MIN_CONFIDENCE
+from toolsight.stream.settings.detection import MIN_CONFIDENCE
 
 MAX_FRAME_S: Final = 1.0
 """A longer wait for a frame is an outage, unless frames always come that slowly."""

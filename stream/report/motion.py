@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from toolsight.stream.arrays import Floats
+from toolsight.stream.common.arrays import Floats
 from toolsight.stream.report.track import POINTS_PER_S, Stretch
 
 LOW_PASS: Final = np.array([0.25, 0.5, 0.25], np.float32)

@@ -9,19 +9,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
+from toolsight.stream.common.files import PathLike
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError, OutputError
-from toolsight.stream.files import PathLike
 from toolsight.stream.hands.states import HandState
 from toolsight.stream.live.messages import utc_text
-from toolsight.stream.progress import Progress, no_progress
 from toolsight.stream.report.replay import corrected_states, read_corrections, smoothed_states
 from toolsight.stream.report.stored import is_finished, reading_summary
 from toolsight.stream.results import folder as files
 from toolsight.stream.results.folder import OUTDATED_VIDEO, Results
-from toolsight.stream.results.places import describe_source, staging
+from toolsight.stream.results.output_folder import describe_source, staging
 from toolsight.stream.results.video import AnnotatedVideo, alerts_at
 from toolsight.stream.results.writer import ResultsWriter
-from toolsight.stream.settings import OFFLINE, Analysis, Method, Smoothing
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.smoothing import OFFLINE, Method, Smoothing
 from toolsight.stream.text.writing import writing_to
 from toolsight.stream.video.file import VideoFile
 

@@ -15,7 +15,7 @@ from toolsight.stream.report.stored import (
 )
 from toolsight.stream.results import folder as files
 from toolsight.stream.results.folder import Results
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.smoothing.methods import make_smoother
 
 Corrections = Mapping[Side, Sequence[str | None]]

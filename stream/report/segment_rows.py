@@ -7,11 +7,11 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Array, Floats
+from toolsight.stream.common.arrays import Array, Floats
 from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.hands.states import SIDES, Side
 from toolsight.stream.report.timeline import Run, Timeline, runs
-from toolsight.stream.settings import parse_time
+from toolsight.stream.settings.analysis import parse_time
 from toolsight.stream.text.reading import Row, canonical_name, read_table
 
 Place = tuple[int, int]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from toolsight.stream.common.files import PathLike, as_paths, files_in, real_path
 from toolsight.stream.errors import InputError
-from toolsight.stream.files import PathLike, as_paths, files_in, real_path
 from toolsight.stream.hands.states import SIDES, HandState, Side
 from toolsight.stream.report.timeline import Timeline, checksum
 from toolsight.stream.results import folder as files

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from toolsight.stream.arrays import Floats
+from toolsight.stream.common.arrays import Floats
 
 POINTS_PER_S: Final = 10
 MAX_BRIDGED_S: Final = 0.55

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
 
 
 def in_fixed_batches(run: Callable[[Array], list[Array]], batch: Array, size: int) -> list[Array]:

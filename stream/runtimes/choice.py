@@ -16,7 +16,7 @@ from toolsight.stream.errors import (
 from toolsight.stream.models.folder import ModelInfo, Task, bundled_folder, choose_file
 from toolsight.stream.runtimes import machine
 from toolsight.stream.runtimes.contract import Goal, Runtime
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 
 CUDA_BATCH: Final = 32
 MAX_MODEL_BYTES: Final = 2 << 30

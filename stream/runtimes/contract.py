@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
 
 Goal = Literal["throughput", "latency", "background"]
 """Many inputs at once on all cores; one input at a time on all cores; or on a single core."""

@@ -7,7 +7,7 @@ from typing import Any, Final, Literal
 import numpy as np
 import onnxruntime
 
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
 from toolsight.stream.errors import DeviceError
 from toolsight.stream.models.folder import BATCH_AXIS, METADATA_KEY
 from toolsight.stream.runtimes.batches import in_fixed_batches

@@ -6,7 +6,7 @@ from typing import Final
 
 import openvino
 
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
 from toolsight.stream.runtimes.batches import in_fixed_batches
 from toolsight.stream.runtimes.contract import Signature
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from toolsight.stream.boxes import Box, iou
+from toolsight.stream.common.boxes import Box, iou
 from toolsight.stream.hands.states import Candidate, Observation
-from toolsight.stream.settings import MIN_CONFIDENCE
+from toolsight.stream.settings.detection import MIN_CONFIDENCE
 from toolsight.stream.smoothing.motion import Motion, centre_and_size, to_box
 
 FAINT: Final = 0.1

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from typing import Final
 
-from toolsight.stream.boxes import Box
+from toolsight.stream.common.boxes import Box
 from toolsight.stream.smoothing.delay_line import TIME_TOLERANCE_S
 from toolsight.stream.smoothing.motion import (
     Motion,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.smoothing import markov, window
 from toolsight.stream.smoothing.contract import Smoother
 from toolsight.stream.smoothing.delay_line import DelayLine

@@ -8,7 +8,7 @@ model holds at any resolution.
 import math
 from typing import Final
 
-from toolsight.stream.boxes import Box
+from toolsight.stream.common.boxes import Box
 
 CENTRE_NOISE: Final = 0.05**2
 NOISE_FALL: Final = 4.0

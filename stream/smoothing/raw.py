@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from toolsight.stream.hands.states import Candidate, Hand, HandState, Observation, Side, absent
-from toolsight.stream.settings import MIN_CONFIDENCE
+from toolsight.stream.settings.detection import MIN_CONFIDENCE
 
 
 def unsmoothed(observation: Observation, tools: Sequence[str]) -> HandState:

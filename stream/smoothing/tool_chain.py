@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Floats
+from toolsight.stream.common.arrays import Floats
 from toolsight.stream.hands.states import EMPTY
 
 BETWEEN_TOOLS: Final = {"after needle_driver": "needle_driver", "after scissors": "scissors"}

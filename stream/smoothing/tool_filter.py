@@ -9,7 +9,7 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Floats
+from toolsight.stream.common.arrays import Floats
 from toolsight.stream.smoothing.tool_chain import ToolChain
 
 EVIDENCE_PER_S: Final = 32.0

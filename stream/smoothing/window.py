@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Final, NamedTuple
 
-from toolsight.stream.boxes import Box
+from toolsight.stream.common.boxes import Box
 from toolsight.stream.hands.states import Hand, Observation, absent
 from toolsight.stream.smoothing.raw import unsmoothed
 

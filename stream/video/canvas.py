@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from toolsight.stream.arrays import Pixels
-from toolsight.stream.settings import Region
+from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.settings.view import Region
 
 BT709: Final = 1
 BT601: Final = 6

@@ -14,7 +14,8 @@ from av.container import InputContainer
 
 from toolsight.stream.errors import InputError, first_line
 from toolsight.stream.runtimes.machine import usable_cores
-from toolsight.stream.settings import Span, View
+from toolsight.stream.settings.analysis import Span
+from toolsight.stream.settings.view import View
 from toolsight.stream.video.clock import FALLBACK_FPS, Clock
 from toolsight.stream.video.containers import main_video, open_container
 from toolsight.stream.video.frame import Frame

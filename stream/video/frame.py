@@ -11,9 +11,9 @@ import av
 import cv2
 import numpy as np
 
-from toolsight.stream.arrays import Array, Pixels
-from toolsight.stream.boxes import Box
-from toolsight.stream.settings import Region, View
+from toolsight.stream.common.arrays import Array, Pixels
+from toolsight.stream.common.boxes import Box
+from toolsight.stream.settings.view import Region, View
 from toolsight.stream.video.canvas import BT601, LUMA_WEIGHTS, Canvas, reformatter
 from toolsight.stream.video.geometry import Geometry, Orientation, Size
 

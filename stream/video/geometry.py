@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import av
 
-from toolsight.stream.boxes import Box
+from toolsight.stream.common.boxes import Box
 from toolsight.stream.errors import InputError
-from toolsight.stream.settings import Region, View
+from toolsight.stream.settings.view import Region, View
 from toolsight.stream.video.limits import check_picture_size
 
 Size = tuple[int, int]

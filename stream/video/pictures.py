@@ -7,9 +7,9 @@ from typing import Final
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.common.arrays import Array, Pixels
+from toolsight.stream.common.files import PICTURE_SUFFIXES, files_in
 from toolsight.stream.errors import InputError, first_line
-from toolsight.stream.files import PICTURE_SUFFIXES, files_in
 from toolsight.stream.video.limits import check_picture_size
 
 # Pillow would also open EPS, by running Ghostscript on it.

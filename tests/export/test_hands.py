@@ -10,7 +10,7 @@ import toolsight
 from tests.media import number_in, numbered, write_video
 from toolsight.export import quantization
 from toolsight.export.hands import export_hands
-from toolsight.stream.boxes import iou
+from toolsight.stream.common.boxes import iou
 from toolsight.stream.errors import InputError, ModelError, OutputError
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.video.pictures import read_picture

@@ -9,7 +9,7 @@ import pytest
 import toolsight
 from tests.media import decoded, number_in, numbered, quadrants, write_video
 from toolsight import Analysis, InputError, OutputError, Smoothing, Span, View
-from toolsight.stream.boxes import iou
+from toolsight.stream.common.boxes import iou
 from toolsight.stream.hands.colours import tool_colour
 from toolsight.stream.results import video as video_sink
 from toolsight.stream.video.file import VideoFile

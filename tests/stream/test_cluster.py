@@ -12,7 +12,7 @@ from PIL import Image
 
 from tests.media import write_video
 from tests.needs import command, free_port, require, toolsight
-from toolsight.training.demo.scene import Scene
+from toolsight.stream.demo.scene import Scene
 from toolsight.training.studies import read_records
 
 SAME_FILES = "hands.csv", "segments.csv", "observations.bin"

@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from toolsight.stream.files import find_videos
+from toolsight.stream.common.files import find_videos
 
 
 def make(root, *names):

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from toolsight.stream.frame_queue import FrameQueue
-from toolsight.stream.pipeline import Pipeline
+from toolsight.stream.pipeline.frame_queue import FrameQueue
+from toolsight.stream.pipeline.pipeline import Pipeline
 
 
 class Counting:

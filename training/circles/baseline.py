@@ -11,9 +11,9 @@ from torch import Tensor, nn
 
 from toolsight.stream.circles.detector import unit_grey
 from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError
-from toolsight.stream.progress import Progress, no_progress
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.video.pictures import read_samples
 from toolsight.training import loop
 from toolsight.training.circles.config import PUBLISHED, BaselineConfig

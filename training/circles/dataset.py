@@ -8,8 +8,8 @@ from typing import Final
 from PIL import Image
 
 from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError, OutputError, SettingsError
-from toolsight.stream.progress import Progress, no_progress
 from toolsight.stream.text.reading import read_table
 from toolsight.stream.text.writing import write_table
 from toolsight.training.circles.generator import generate_circles

@@ -9,11 +9,11 @@ from typing import Final
 import torch
 from torch import Tensor, nn
 
-from toolsight.stream.arrays import Array
 from toolsight.stream.circles.detector import unit_grey
 from toolsight.stream.circles.search import search
-from toolsight.stream.progress import Progress, no_progress
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.common.arrays import Array
+from toolsight.stream.common.progress import Progress, no_progress
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.training import loop
 from toolsight.training.circles.evaluation import evaluate_circles
 from toolsight.training.circles.generator import generate_circles

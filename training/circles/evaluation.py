@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Final, TypeVar
 
 from toolsight.stream.circles.geometry import Circle, circle_iou
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import SettingsError
-from toolsight.stream.progress import Progress, no_progress
 
 THRESHOLDS: Final = (0.5, 0.6, 0.7, 0.9)
 

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from toolsight.export.model import export_model
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
 from toolsight.stream.models.folder import ModelInfo, Precision
 from toolsight.training.circles.networks import OutlineNetwork
 

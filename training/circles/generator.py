@@ -6,8 +6,8 @@ from typing import Any, Final
 import cv2
 import numpy as np
 
-from toolsight.stream.arrays import Array
 from toolsight.stream.circles.geometry import Circle
+from toolsight.stream.common.arrays import Array
 from toolsight.training.circles.settings import DEFAULT_SEED, MAX_COUNT, CircleRecipe
 from toolsight.training.ranges import require_between
 

@@ -8,8 +8,9 @@ from typing import Final
 
 import numpy as np
 
-from toolsight.stream.arrays import Floats, Pixels
-from toolsight.stream.boxes import iou
+from toolsight.stream.common.arrays import Floats, Pixels
+from toolsight.stream.common.boxes import iou
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.distortions.detector import (
     DistortionDetector,
     distortions_in,
@@ -17,7 +18,6 @@ from toolsight.stream.distortions.detector import (
 )
 from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, title_of
 from toolsight.stream.errors import InputError
-from toolsight.stream.progress import Progress, no_progress
 from toolsight.stream.video.pictures import read_picture
 from toolsight.training.coco import Boxes, Precision, average_precision
 from toolsight.training.distortions.generator import Sample

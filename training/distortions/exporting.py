@@ -8,7 +8,7 @@ from typing import Final
 import numpy as np
 
 from toolsight.export.model import export_model
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
 from toolsight.stream.distortions.detector import INPUT_SIDE
 from toolsight.stream.distortions.kinds import KINDS
 from toolsight.stream.errors import ModelError

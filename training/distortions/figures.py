@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from toolsight.stream.common.plots import COLOURS, new_figure
 from toolsight.stream.distortions.kinds import title_of
 from toolsight.training.coco import Precision
 from toolsight.training.distortions.study_results import StudyResults
-from toolsight.training.plots import COLOURS, new_figure
 
 
 def ap_bars(precision: Precision) -> Figure:

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from toolsight.stream.arrays import Array, Pixels
-from toolsight.stream.boxes import Box, iou
+from toolsight.stream.common.arrays import Array, Pixels
+from toolsight.stream.common.boxes import Box, iou
 from toolsight.stream.distortions.detector import as_pixels
 from toolsight.stream.distortions.kinds import KINDS, Kind
 from toolsight.stream.errors import InputError

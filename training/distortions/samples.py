@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.common.arrays import Array, Pixels
 from toolsight.stream.distortions.detector import network_input
 from toolsight.stream.distortions.kinds import KINDS
 from toolsight.training.distortions.generator import Sample, distort

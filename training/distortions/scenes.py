@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.common.arrays import Array, Pixels
 from toolsight.training.distortions.generator import quadrilateral
 from toolsight.training.distortions.sources import Sources
 

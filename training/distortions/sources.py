@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Final
 from unicodedata import normalize
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.errors import InputError
 from toolsight.stream.text.reading import read_table
 from toolsight.stream.video.pictures import picture_files, read_picture

@@ -9,9 +9,9 @@ from typing import Final, Literal
 
 import cv2
 
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.distortions.kinds import KINDS
 from toolsight.stream.errors import InputError, OutputError
-from toolsight.stream.progress import Progress, no_progress
 from toolsight.stream.runtimes.machine import usable_cores
 from toolsight.stream.text.reading import Row, canonical_name, read_config, read_table
 from toolsight.stream.text.writing import write_json, write_table

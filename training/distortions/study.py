@@ -11,12 +11,13 @@ from typing import Final
 import numpy as np
 from pydantic import TypeAdapter
 
-from toolsight.stream.arrays import Array
+from toolsight.stream.common.arrays import Array
+from toolsight.stream.common.plots import save_figure
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.distortions.kinds import KINDS
 from toolsight.stream.errors import SettingsError
-from toolsight.stream.progress import Progress, no_progress
 from toolsight.stream.runtimes.machine import usable_cores
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.text.writing import write_json, write_table
 from toolsight.training.distortions.batches import as_batch, fixed_batches
 from toolsight.training.distortions.figures import class_box_plot, map_curves
@@ -26,7 +27,6 @@ from toolsight.training.distortions.stored import open_samples
 from toolsight.training.distortions.study_results import Run, StudyResults
 from toolsight.training.distortions.trainer import fit, new_network
 from toolsight.training.loop import Schedule, training_device
-from toolsight.training.plots import save_figure
 from toolsight.training.run_record import hash_files
 from toolsight.training.studies import Result, run_study
 

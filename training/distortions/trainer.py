@@ -9,12 +9,12 @@ from typing import Any, Final, Literal
 import torch
 from torch.optim import AdamW, Optimizer
 
-from toolsight.stream.arrays import Floats, Pixels
+from toolsight.stream.common.arrays import Floats, Pixels
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.distortions.kinds import KINDS
 from toolsight.stream.errors import ModelError, OutputError
-from toolsight.stream.progress import Progress, no_progress
 from toolsight.stream.runtimes.machine import usable_cores
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.text.reading import read_config
 from toolsight.training import loop
 from toolsight.training.distortions.batches import streamed_batches

@@ -10,7 +10,7 @@ from typing import Final
 import cv2
 import numpy as np
 
-from toolsight.stream.arrays import Array, Pixels
+from toolsight.stream.common.arrays import Array, Pixels
 from toolsight.stream.video.geometry import Size
 from toolsight.training.hands.dataset import Label
 from toolsight.training.hands.recipe import Flip

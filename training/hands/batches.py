@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from toolsight.training.hands.augmentation import Augmenter
-from toolsight.training.hands.galleries import Gallery
+from toolsight.training.hands.sample_sources import SampleSource
 
 
 class Batch(NamedTuple):
@@ -26,7 +26,7 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class BatchMaker:
-    galleries: Sequence[Gallery]
+    sample_sources: Sequence[SampleSource]
     size: int
     seed: int
     threads: Executor
@@ -36,7 +36,7 @@ class BatchMaker:
     def make(self, step: int, augmenter: Augmenter) -> Batch:
         width, height = augmenter.canvas_wh
         # Two stills may share a picture, and the shapes must not change from step to step.
-        slots = 2 * max(1, *(gallery.most_labels for gallery in self.galleries))
+        slots = 2 * max(1, *(sample_source.most_labels for sample_source in self.sample_sources))
         batch = Batch(
             torch.empty((self.size, height, width, 3), dtype=torch.uint8, pin_memory=self.pinned),
             torch.zeros((self.size, slots, 5), pin_memory=self.pinned),
@@ -44,17 +44,17 @@ class BatchMaker:
         )
         pictures, labels, labelled = (part.numpy() for part in batch)
         labels[..., 0] = -1
-        shares = [gallery.share for gallery in self.galleries]
+        shares = [sample_source.share for sample_source in self.sample_sources]
 
         def paint(index: int) -> None:
             random = Random(f"{self.seed} {step} {index}")
-            (gallery,) = random.choices(self.galleries, shares)
+            (sample_source,) = random.choices(self.sample_sources, shares)
             # Late in a run, rare classes near their true share again, lest they be overcalled.
-            draw = partial(gallery.draw, random, augmenter.strength)
+            draw = partial(sample_source.draw, random, augmenter.strength)
             placed = augmenter.render(draw, pictures[index], random)
             for slot, label in enumerate(placed):
                 labels[index, slot] = label.class_id, *label.box
-            labelled[index] = gallery.labelled
+            labelled[index] = sample_source.labelled
 
         list(self.threads.map(paint, range(self.size)))
         labels[..., 1:] *= np.array([width, height] * 2, np.float32)

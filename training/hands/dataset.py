@@ -8,7 +8,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from toolsight.stream.boxes import Box, area
+from toolsight.stream.common.boxes import Box, area
 from toolsight.stream.errors import InputError
 from toolsight.stream.hands.classes import split_class_name
 from toolsight.stream.text.reading import read_text

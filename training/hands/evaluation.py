@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.common.folders import require_empty_folder
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError
 from toolsight.stream.hands.classes import split_class_name
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import SIDES, Observation, Side
-from toolsight.stream.progress import Progress, no_progress
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.text.writing import write_json
 from toolsight.stream.video.pictures import read_picture
 from toolsight.training.coco import Boxes
-from toolsight.training.folders import require_empty_folder
 from toolsight.training.hands.dataset import DataSet, Still, read_dataset
 from toolsight.training.hands.dataset_writer import class_ids, class_names
 from toolsight.training.hands.layouts import SPLIT_OF_WORD, Split
@@ -88,8 +88,8 @@ class Evaluation:
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Writes metrics.json, confusion.png and errors.jpg."""
+        from toolsight.stream.common.plots import save_figure
         from toolsight.training.hands.evaluation_plots import confusion_figure, errors_figure
-        from toolsight.training.plots import save_figure
 
         out = Path(folder)
         if not overwrite:

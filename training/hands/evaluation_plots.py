@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.common.plots import new_figure
 from toolsight.stream.hands.states import SIDES
 from toolsight.training.hands.scoring import NO_HAND, Scores
-from toolsight.training.plots import new_figure
 
 SHEET_COLUMNS: Final = 4
 SHEET_ERRORS: Final = 16

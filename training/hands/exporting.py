@@ -9,9 +9,9 @@ import numpy as np
 
 from toolsight.export.hands import export_hands
 from toolsight.export.model import ALL_PRECISIONS
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.common.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, expand_folders
 from toolsight.stream.errors import InputError
-from toolsight.stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, expand_folders
 from toolsight.stream.hands.detector import model_input
 from toolsight.stream.models.folder import Precision
 from toolsight.stream.video.file import VideoFile

@@ -13,17 +13,17 @@ from typing import Any, Final
 import torch
 from torch import Tensor
 
-from toolsight.stream.progress import Progress, no_progress
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.runtimes.machine import usable_cores
 from toolsight.training.hands.batches import Batch, BatchMaker
 from toolsight.training.hands.dataset import Still
-from toolsight.training.hands.galleries import PictureStore
-from toolsight.training.hands.material import Material
 from toolsight.training.hands.networks import build_student, load_teacher
 from toolsight.training.hands.objective import Objective, Stepper
 from toolsight.training.hands.optimizers import build_optimizers
 from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.sample_sources import PictureStore
 from toolsight.training.hands.stages import plan_stages
+from toolsight.training.hands.training_data import TrainingData
 from toolsight.training.hands.validation import Validation
 from toolsight.training.loop import Figures, Schedule, train
 
@@ -39,7 +39,7 @@ log = logging.getLogger("toolsight.train")
 
 def fit(
     recipe: Recipe,
-    material: Material,
+    training_data: TrainingData,
     out: Path,
     device: torch.device,
     resume: bool = False,
@@ -52,11 +52,11 @@ def fit(
     if device.type == "cpu":
         _keep_freed_memory()
     torch.manual_seed(recipe.seed)
-    classes = material.classes
+    classes = training_data.classes
     student = build_student(recipe, classes).to(device, memory_format=torch.channels_last)
     teacher = load_teacher(recipe.teacher, classes, device) if recipe.teacher else None
-    schedule = _schedule(recipe, len(material.pictures()))
-    valid = _thinned(material.stills("valid"))
+    schedule = _schedule(recipe, len(training_data.pictures()))
+    valid = _thinned(training_data.stills("valid"))
     validation = None
     if any(still.labels for still in valid):
         validation = Validation(valid, classes, student.input_wh)
@@ -69,15 +69,17 @@ def fit(
 
     with ThreadPoolExecutor(min(threads, MAX_PAINTING_THREADS)) as pool:
         store = PictureStore(student.input_wh)
-        galleries = material.galleries(store)
+        sample_sources = training_data.sample_sources(store)
         # A damaged picture should stop the run now, not an hour into it.
-        files = [file for gallery in galleries for file, _ in gallery.entries]
+        files = [file for sample_source in sample_sources for file, _ in sample_source.entries]
         for _ in pool.map(store.read, [file for file in files if isinstance(file, Path)]):
             pass
-        with_hands = [still for stills in material.training for still in stills if still.labels]
+        with_hands = [
+            still for stills in training_data.training for still in stills if still.labels
+        ]
         samples = ((store.read(still.picture), still.labels) for still in _thinned(with_hands))
         stages = plan_stages(recipe, classes.mirrored, student.input_wh, samples)
-        maker = BatchMaker(galleries, recipe.batch, recipe.seed, pool, device.type == "cuda")
+        maker = BatchMaker(sample_sources, recipe.batch, recipe.seed, pool, device.type == "cuda")
 
         def batches(first: int) -> Iterator[Batch]:
             for step in count(first):

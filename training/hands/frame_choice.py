@@ -6,9 +6,9 @@ from typing import Final, Literal, NamedTuple
 import cv2
 import numpy as np
 
-from toolsight.stream.arrays import Floats, Pixels
+from toolsight.stream.common.arrays import Floats, Pixels
 from toolsight.stream.hands.states import Observation
-from toolsight.stream.settings import MIN_CONFIDENCE
+from toolsight.stream.settings.detection import MIN_CONFIDENCE
 
 Reason = Literal["varied", "uncertain", "nothing_found"]
 

@@ -10,14 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from toolsight.stream.boxes import Box
+from toolsight.stream.common.boxes import Box
+from toolsight.stream.common.files import PathLike, find_videos
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError
-from toolsight.stream.files import PathLike, find_videos
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import EMPTY, Observation
-from toolsight.stream.pipeline import Pipeline
-from toolsight.stream.progress import Progress, no_progress
-from toolsight.stream.settings import DEFAULT_DEVICE, Device, View
+from toolsight.stream.pipeline.pipeline import Pipeline
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.view import View
 from toolsight.stream.smoothing.methods import unsmoothed
 from toolsight.stream.text.reading import canonical_name
 from toolsight.stream.text.writing import write_table

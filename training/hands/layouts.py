@@ -11,8 +11,8 @@ from typing import Final, Literal
 
 import yaml
 
+from toolsight.stream.common.files import PICTURE_SUFFIXES, files_in
 from toolsight.stream.errors import InputError, first_line
-from toolsight.stream.files import PICTURE_SUFFIXES, files_in
 from toolsight.stream.text.reading import MAX_CONFIG_BYTES, MAX_CONFIG_NESTING, read_text
 
 Split = Literal["train", "valid", "test"]

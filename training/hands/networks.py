@@ -14,9 +14,9 @@ from toolsight.training.hands.checkpoints import (
     weights_file,
 )
 from toolsight.training.hands.class_list import ClassList
-from toolsight.training.hands.inheritance import inherit
 from toolsight.training.hands.objective import Teacher
 from toolsight.training.hands.recipe import BUNDLED, DEFAULT_SIZE_WH, NOTHING, Recipe
+from toolsight.training.hands.weight_transfer import inherit
 
 
 def load_trained(source: str) -> Any:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Final
 
 from pydantic_core import to_jsonable_python
 
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError, ModelError, OutputError, SettingsError
 from toolsight.stream.models.folder import Precision
-from toolsight.stream.progress import Progress, no_progress
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.text.reading import read_config
-from toolsight.training.hands.material import Material
 from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.training_data import TrainingData
 from toolsight.training.run_record import RECORD_NAME, hash_files, write_run_record
 
 if TYPE_CHECKING:
@@ -46,21 +46,21 @@ def train_hands(
     progress: Progress = no_progress,
 ) -> TrainedModel:
     """Trains a hand detector into the new folder `out`, or goes on with the run that is there."""
-    out, material = Path(out), Material(recipe)
-    material.warn()
-    network, history = train_network(recipe, material, out, device, resume, threads, progress)
+    out, training_data = Path(out), TrainingData(recipe)
+    training_data.warn()
+    network, history = train_network(recipe, training_data, out, device, resume, threads, progress)
     from toolsight.training.hands.networks import is_yolo, load_trained
 
     if not is_yolo(network):
         return TrainedModel(out, history, {})
     log.info("exporting")
     # From the saved weights, so that `toolsight export` would give the same model.
-    return TrainedModel(out, history, _export(load_trained(str(out)), material, out))
+    return TrainedModel(out, history, _export(load_trained(str(out)), training_data, out))
 
 
 def train_network(
     recipe: Recipe,
-    material: Material,
+    training_data: TrainingData,
     out: Path,
     device: Device = DEFAULT_DEVICE,
     resume: bool = False,
@@ -72,7 +72,7 @@ def train_network(
         raise SettingsError("--threads must be 1 or more")
     settings = to_jsonable_python(asdict(recipe))
     if resume:
-        _require_same_run(out, settings, material)
+        _require_same_run(out, settings, training_data)
     # A run that stopped before its first checkpoint leaves only its record.
     elif out.exists() and (not out.is_dir() or {p.name for p in out.iterdir()} - {RECORD_NAME}):
         raise OutputError(f"{out} is not empty: choose a new folder, or pass --resume to go on")
@@ -84,11 +84,11 @@ def train_network(
     from toolsight.training.loop import CHECKPOINT_NAME, training_device
 
     where = training_device(device)
-    log.info("training on %s, with %d stills", where.type, len(material.pictures()))
+    log.info("training on %s, with %d stills", where.type, len(training_data.pictures()))
     if not resume:
-        write_run_record(out, recipe.seed, settings, material.files())
+        write_run_record(out, recipe.seed, settings, training_data.files())
     resume = resume and (out / CHECKPOINT_NAME).exists()
-    network, history = fit(recipe, material, out, where, resume, threads, progress)
+    network, history = fit(recipe, training_data, out, where, resume, threads, progress)
     save_trained(network, out / WEIGHTS_NAME)
     return network, history
 
@@ -99,7 +99,7 @@ class _Record:
     data: dict[str, Any]
 
 
-def _require_same_run(out: Path, settings: dict[str, Any], material: Material) -> None:
+def _require_same_run(out: Path, settings: dict[str, Any], training_data: TrainingData) -> None:
     if not (out / RECORD_NAME).is_file():
         raise InputError(f"{out} holds no run to resume")
     record = read_config(out / RECORD_NAME, _Record)
@@ -109,16 +109,16 @@ def _require_same_run(out: Path, settings: dict[str, Any], material: Material) -
                 f"{out} was started with {name} = {earlier}, not {value}: repeat its command, "
                 "or pass it as --start of a new run"
             )
-    if record.data.get("sha256") != hash_files(material.files()):
+    if record.data.get("sha256") != hash_files(training_data.files()):
         raise InputError(
             f"the data changed since {out} was started: pass it as --start of a new run"
         )
 
 
-def _export(network: Any, material: Material, out: Path) -> dict[Precision, float]:
+def _export(network: Any, training_data: TrainingData, out: Path) -> dict[Precision, float]:
     from toolsight.training.hands.exporting import export_network
 
-    samples = [*material.pictures(), *material.unlabelled]
+    samples = [*training_data.pictures(), *training_data.unlabelled]
     try:
         return export_network(network, samples, out, overwrite=True)
     except ModelError as error:

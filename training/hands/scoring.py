@@ -8,11 +8,11 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from toolsight.stream.boxes import Box, iou
+from toolsight.stream.common.boxes import Box, iou
 from toolsight.stream.errors import InputError
 from toolsight.stream.hands.classes import split_class_name
 from toolsight.stream.hands.states import SIDES, Side
-from toolsight.stream.settings import MIN_CONFIDENCE
+from toolsight.stream.settings.detection import MIN_CONFIDENCE
 from toolsight.training.coco import Boxes, Precision, average_precision
 
 MIN_IOU: Final = 0.5

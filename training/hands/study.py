@@ -8,16 +8,16 @@ from typing import Final
 
 import numpy as np
 
+from toolsight.stream.common.plots import new_figure, save_figure
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError
-from toolsight.stream.progress import Progress, no_progress
-from toolsight.stream.settings import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.text.writing import write_table
 from toolsight.training.hands.layouts import Split
-from toolsight.training.hands.material import Material
 from toolsight.training.hands.recipe import Recipe
 from toolsight.training.hands.run import train_network
 from toolsight.training.hands.study_plan import StudyPlan
-from toolsight.training.plots import new_figure, save_figure
+from toolsight.training.hands.training_data import TrainingData
 from toolsight.training.run_record import RECORD_NAME, hash_files
 from toolsight.training.studies import Result, run_study
 
@@ -73,10 +73,10 @@ def study_hands(
 ) -> StudyTable:
     """Goes on where it stopped, within a run too. Scores `test`, or else `valid`."""
     recipes = plan.recipes(data)
-    material = Material(next(iter(recipes.values())))
-    material.warn()
-    split: Split = "test" if material.stills("test") else "valid"
-    if not any(still.labels for still in material.stills(split)):
+    training_data = TrainingData(next(iter(recipes.values())))
+    training_data.warn()
+    split: Split = "test" if training_data.stills("test") else "valid"
+    if not any(still.labels for still in training_data.stills(split)):
         raise InputError(f"{data} has no test or valid split with boxes to score the runs on")
 
     def run(job: tuple[str, Recipe]) -> Result:
@@ -87,11 +87,11 @@ def study_hands(
         log.info("run %s", name)
         folder = out / "runs" / name
         started = (folder / RECORD_NAME).exists()
-        network, history = train_network(recipe, material, folder, device, started, threads)
+        network, history = train_network(recipe, training_data, folder, device, started, threads)
         plain, mirrored = (
-            Validation(material.stills(split), material.classes, plan.size_wh, flip).figures(
-                network
-            )
+            Validation(
+                training_data.stills(split), training_data.classes, plan.size_wh, flip
+            ).figures(network)
             for flip in (False, True)
         )
         (folder / CHECKPOINT_NAME).unlink()  # Up to 1 GB a run, of no use once it has ended.
@@ -103,7 +103,7 @@ def study_hands(
     shared = {
         name: getattr(plan, name) for name in ("epochs", "size_wh", "full_size", "batch", "seed")
     }
-    shared |= {"pretrained": bool(plan.pretrained), "data": hash_files(material.files())}
+    shared |= {"pretrained": bool(plan.pretrained), "data": hash_files(training_data.files())}
     jobs = {name: (name, recipe) for name, recipe in recipes.items()}
     table = StudyTable(split, run_study(run, jobs, shared, out, progress=progress))
     table.save(out)

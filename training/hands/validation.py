@@ -10,7 +10,7 @@ from toolsight.export.hands import CandidateChoice
 from toolsight.stream.hands.classes import HandClasses
 from toolsight.stream.hands.detector import model_input
 from toolsight.stream.hands.states import CANDIDATES_PER_HAND
-from toolsight.stream.settings import View
+from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.pictures import read_picture
 from toolsight.training.coco import Boxes

@@ -8,8 +8,14 @@ from typing import Annotated
 
 import typer
 
-from toolsight.stream import settings as defaults
-from toolsight.stream.settings import Analysis, Smoothing, Span, parse_delay, parse_time
+from toolsight.stream.settings.analysis import Analysis, Span, parse_time
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
+from toolsight.stream.settings.smoothing import (
+    DEFAULT_DELAY_S,
+    DEFAULT_SMOOTHER,
+    Smoothing,
+    parse_delay,
+)
 from toolsight.ui.cli import options
 from toolsight.ui.cli.terminal import printable, progress_bar, say
 
@@ -21,10 +27,10 @@ def analyze(
     videos: Annotated[list[Path], typer.Argument(metavar="VIDEO|FOLDER...")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each video.")],
     no_video: Annotated[bool, typer.Option("--no-video", help="Skip annotated.mp4.")] = False,
-    smoother: options.SmootherOption = defaults.DEFAULT_SMOOTHER,
-    delay: options.DelayOption = str(defaults.DEFAULT_DELAY_S),
+    smoother: options.SmootherOption = DEFAULT_SMOOTHER,
+    delay: options.DelayOption = str(DEFAULT_DELAY_S),
     model: options.ModelOption = None,
-    device: options.DeviceOption = defaults.DEFAULT_DEVICE,
+    device: options.DeviceOption = DEFAULT_DEVICE,
     start: Annotated[str, typer.Option(metavar="TIME", help="Seconds or h:mm:ss.")] = "0",
     end: Annotated[str | None, typer.Option(metavar="TIME", help="Seconds or h:mm:ss.")] = None,
     mirror: options.MirrorOption = False,
@@ -45,7 +51,7 @@ def analyze(
         health,
     )
     began = time.monotonic()
-    from toolsight.stream.archive import analyze_many
+    from toolsight.stream.analysis.archive import analyze_many
 
     failures, count, video_s = [], 0, 0.0
     with progress_bar("Analysing") as progress:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from toolsight.stream.errors import OutputError, SettingsError
-from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
 from toolsight.training.circles.settings import (
     DEFAULT_EVALUATION_COUNT,
     DEFAULT_MINUTES,

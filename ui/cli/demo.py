@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from toolsight.stream.settings import DEFAULT_DEVICE
-from toolsight.training.demo import DEFAULT_SECONDS, DEFAULT_SEED
+from toolsight.stream.demo import DEFAULT_SECONDS, DEFAULT_SEED
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
 from toolsight.ui.cli.options import DeviceOption, ModelOption
 from toolsight.ui.cli.terminal import progress_bar, say
 
@@ -22,10 +22,10 @@ def demo(
     device: DeviceOption = DEFAULT_DEVICE,
 ) -> None:
     """Draw a synthetic suturing clip and analyse it. Needs no video and no network."""
+    from toolsight.stream.demo.run import run_demo
     from toolsight.stream.hands.detector import HandDetector
     from toolsight.stream.results import folder as files
     from toolsight.stream.text.reading import read_table
-    from toolsight.training.demo.run import run_demo
 
     detector = HandDetector(model, device)
     with progress_bar("Drawing and analysing a clip") as progress:

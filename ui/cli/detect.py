@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from toolsight.stream.hands.states import hand_json
-from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
 from toolsight.ui.cli import options
 from toolsight.ui.cli.pictures import goal_for, print_each
 
@@ -26,7 +26,7 @@ def detect(
 ) -> None:
     """Hands and tools in single pictures."""
     view = options.view_from(mirror, crop, mask)
-    from toolsight.stream import analysis
+    from toolsight.stream.analysis import recording as analysis
     from toolsight.stream.hands.detector import HandDetector
 
     detector = HandDetector(model, device, goal_for(images))

@@ -9,7 +9,7 @@ import typer
 
 from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS
 from toolsight.stream.errors import OutputError, SettingsError
-from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
 from toolsight.training.distortions.settings import (
     DEFAULT_PICTURES,
     PRESETS,
@@ -162,8 +162,8 @@ def evaluate(
         )
     typer.echo(json.dumps(scores.to_json()) if as_json else scores)
     if chart:
+        from toolsight.stream.common.plots import save_figure
         from toolsight.training.distortions.figures import ap_bars
-        from toolsight.training.plots import save_figure
 
         chart.parent.mkdir(parents=True, exist_ok=True)
         save_figure(ap_bars(scores.precision), chart)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from toolsight.stream.errors import SettingsError
-from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
 from toolsight.ui.cli import options
 from toolsight.ui.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
+    from toolsight.stream.timelines.evaluation import TimelineEvaluation
     from toolsight.training.hands.evaluation import Evaluation
-    from toolsight.training.timelines.evaluation import TimelineEvaluation
 
 app = typer.Typer()
 
@@ -46,8 +46,8 @@ def evaluate(
     as_json: options.JsonOption = False,
 ) -> None:
     """Score results against a true timeline, or a model on a labelled data set."""
+    from toolsight.stream.common.folders import require_empty_folder
     from toolsight.stream.results.folder import HANDS
-    from toolsight.training.folders import require_empty_folder
 
     if out and not overwrite:
         require_empty_folder(out)
@@ -57,7 +57,7 @@ def evaluate(
             raise SettingsError(
                 "--model, --split and --mirrored are for a data set, not for results"
             )
-        from toolsight.training.timelines.evaluation import evaluate_timeline
+        from toolsight.stream.timelines.evaluation import evaluate_timeline
 
         evaluation = evaluate_timeline(subject, truth, left=left, right=right)
     else:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
 from toolsight.training.hands.label_settings import DEFAULT_FRAMES
 from toolsight.ui.cli.options import (
     CropOption,

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from toolsight.stream import settings as defaults
 from toolsight.stream.live import settings as live_defaults
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import (
@@ -24,7 +23,14 @@ from toolsight.stream.live.settings import (
     check_positive,
 )
 from toolsight.stream.live.sources import blocked_readers
-from toolsight.stream.settings import Smoothing, parse_delay, parse_time
+from toolsight.stream.settings.analysis import parse_time
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
+from toolsight.stream.settings.smoothing import (
+    DEFAULT_LIVE_DELAY_S,
+    DEFAULT_SMOOTHER,
+    Smoothing,
+    parse_delay,
+)
 from toolsight.ui.cli import options
 from toolsight.ui.cli.terminal import say
 
@@ -83,7 +89,7 @@ def live(
     ],
     delay: Annotated[
         str, typer.Option(metavar="SECONDS", help="Of the look-ahead state; 0 is causal only.")
-    ] = str(defaults.DEFAULT_LIVE_DELAY_S),
+    ] = str(DEFAULT_LIVE_DELAY_S),
     duration: Annotated[
         str | None, typer.Option(metavar="SECONDS", help="Stop after this long; also h:mm:ss.")
     ] = None,
@@ -96,9 +102,9 @@ def live(
     events: EventsOption = None,
     mqtt: MqttOption = None,
     metrics: MetricsOption = None,
-    smoother: options.SmootherOption = defaults.DEFAULT_SMOOTHER,
+    smoother: options.SmootherOption = DEFAULT_SMOOTHER,
     model: options.ModelOption = None,
-    device: options.DeviceOption = defaults.DEFAULT_DEVICE,
+    device: options.DeviceOption = DEFAULT_DEVICE,
     mirror: options.MirrorOption = False,
     crop: options.CropOption = None,
     mask: options.MaskOption = None,
@@ -126,7 +132,7 @@ def live(
     )
     view = options.view_from(mirror, crop, mask)
     feeds = list_feeds(sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file)
-    from toolsight.stream.live.assembly import live_session
+    from toolsight.stream.live.factory import live_session
 
     session = live_session(feeds, smoothing, outputs, health=health, model=model, device=device)
     favour_latency()

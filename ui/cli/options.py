@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from toolsight.stream.settings import Device, Method, View, parse_region
+from toolsight.stream.settings.detection import Device
+from toolsight.stream.settings.smoothing import Method
+from toolsight.stream.settings.view import View, parse_region
 
 ModelOption = Annotated[
     Path | None,

@@ -7,7 +7,7 @@ from typing import Literal
 
 import typer
 
-from toolsight.stream.files import PICTURE_SUFFIXES, expand_folders
+from toolsight.stream.common.files import PICTURE_SUFFIXES, expand_folders
 from toolsight.stream.runtimes.machine import usable_cores
 from toolsight.ui.cli.terminal import for_each, printable
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from toolsight.stream.errors import SettingsError
-from toolsight.stream.settings import Method, parse_delay
+from toolsight.stream.settings.smoothing import Method, parse_delay
 from toolsight.ui.cli import options
 from toolsight.ui.cli.terminal import for_each, printable, progress_bar, say
 

@@ -8,12 +8,18 @@ from typing import Annotated
 
 import typer
 
-from toolsight.stream import settings as defaults
 from toolsight.stream.errors import SettingsError
 from toolsight.stream.live import settings as live_defaults
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import Outputs, check_delay
-from toolsight.stream.settings import Smoothing, View, parse_delay
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
+from toolsight.stream.settings.smoothing import (
+    DEFAULT_LIVE_DELAY_S,
+    DEFAULT_SMOOTHER,
+    Smoothing,
+    parse_delay,
+)
+from toolsight.stream.settings.view import View
 from toolsight.ui.cli import live, options
 from toolsight.ui.cli.terminal import say
 from toolsight.ui.web.settings import LOGIN_VARIABLE, Serving, is_loopback
@@ -55,12 +61,12 @@ def serve(
     model: options.ModelOption = None,
     circle_model: Annotated[Path | None, typer.Option(help="Default: the bundled one.")] = None,
     distortion_model: Annotated[Path | None, typer.Option(help="Default: the bundled one.")] = None,
-    device: options.DeviceOption = defaults.DEFAULT_DEVICE,
-    smoother: options.SmootherOption = defaults.DEFAULT_SMOOTHER,
+    device: options.DeviceOption = DEFAULT_DEVICE,
+    smoother: options.SmootherOption = DEFAULT_SMOOTHER,
     delay: Annotated[
         str,
         typer.Option(metavar="SECONDS", help="The feeds' look-ahead. A page can change its own."),
-    ] = str(defaults.DEFAULT_LIVE_DELAY_S),
+    ] = str(DEFAULT_LIVE_DELAY_S),
     out: live.OutOption = None,
     no_video: live.NoVideoOption = False,
     segment_minutes: live.SegmentOption = live_defaults.DEFAULT_SEGMENT_MINUTES,
@@ -110,7 +116,7 @@ def serve(
     )
     # Collecting the imports' many objects would slow the start, and later hold up frames.
     gc.disable()
-    from toolsight.stream.live.assembly import live_session
+    from toolsight.stream.live.factory import live_session
     from toolsight.ui.web import server
     from toolsight.ui.web.live.wall import Wall
     from toolsight.ui.web.models import Models

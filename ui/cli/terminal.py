@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import typer
 
+from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError, OutputError
-from toolsight.stream.progress import Progress, no_progress
 
 Item = TypeVar("Item")
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from toolsight.stream.settings import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import DEFAULT_DEVICE
 from toolsight.training.hands.recipe import (
     EPOCHS_FROM_NOTHING,
     EPOCHS_FROM_WEIGHTS,

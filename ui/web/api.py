@@ -11,26 +11,26 @@ from typing import Any, cast
 import gradio as gr
 from gradio.events import api
 
-from toolsight.stream import analysis
+from toolsight.stream.analysis import recording as analysis
 from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD
 from toolsight.stream.errors import InputError, ToolsightError
 from toolsight.stream.hands.states import hand_json
-from toolsight.stream.settings import (
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.smoothing import (
     DEFAULT_DELAY_S,
     DEFAULT_SMOOTHER,
-    Analysis,
     Method,
     Smoothing,
-    View,
     parse_delay,
 )
+from toolsight.stream.settings.view import View
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.downloads import offered_files
 from toolsight.ui.web.scratch import without_folders
-from toolsight.ui.web.workshop import Workshop
 
 
-def add_endpoints(workshop: Workshop) -> None:
-    models = workshop.models
+def add_endpoints(context: AppContext) -> None:
+    models = context.models
 
     @contextmanager
     def uploaded(file: Any, request: gr.Request) -> Iterator[Path]:
@@ -38,7 +38,7 @@ def add_endpoints(workshop: Workshop) -> None:
         try:
             if not isinstance(file, dict):
                 raise InputError("send a file, with gradio_client.handle_file")
-            path = workshop.upload(request, file.get("path"))
+            path = context.upload(request, file.get("path"))
             yield path
         except (ToolsightError, TypeError) as error:
             message = without_folders(error, *filter(None, [path]))
@@ -76,22 +76,22 @@ def add_endpoints(workshop: Workshop) -> None:
         annotate: bool = True,
     ) -> dict[str, gr.FileData]:
         """The files of a video's results, by name."""
-        shelf = workshop.shelves.of(request.state.visitor, key=secrets.token_hex())
+        store = context.stores.of(request.state.visitor, key=secrets.token_hex())
         with uploaded(video, request) as path:
             smoothing = Smoothing(cast(Method, smoother), parse_delay(str(delay)))
-            name = shelf.add(path, Analysis(smoothing, View(bool(mirror)), video=bool(annotate)))
-            entry = shelf.finished(name)
+            name = store.add(path, Analysis(smoothing, View(bool(mirror)), video=bool(annotate)))
+            entry = store.finished(name)
             if not (entry and entry.summary):
                 raise InputError(entry.job.error if entry and entry.job else "it was cancelled")
-        folder = workshop.scratch.new_folder(request.state.visitor)
+        folder = context.scratch.new_folder(request.state.visitor)
         return {
             file.name: gr.FileData(path=str(shutil.copy(file, folder)))
-            for file in offered_files(shelf.folder / name)
+            for file in offered_files(store.folder / name)
         }
 
     def feeds() -> list[dict[str, Any]]:
         """The state of each of the server's feeds."""
-        return workshop.wall.status()
+        return context.wall.status()
 
     for endpoint in (detect, circle, distortions, feeds):
         api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)

@@ -1,4 +1,4 @@
-"""Sends results, from the shelf of whoever asks."""
+"""Sends results, from the store of whoever asks."""
 
 import zipfile
 from pathlib import Path
@@ -15,9 +15,9 @@ from toolsight.stream.report.comparison.tasks import Comparison
 from toolsight.stream.results import folder as files
 from toolsight.stream.results.folder import OUTDATED_VIDEO
 from toolsight.stream.text.writing import write_table
+from toolsight.ui.web.results_store import ResultsStore
+from toolsight.ui.web.results_stores import ResultsStores
 from toolsight.ui.web.scratch import Scratch
-from toolsight.ui.web.shelf import Shelf
-from toolsight.ui.web.shelves import Shelves
 
 OFFERED: Final = {
     files.REPORT: "Report",
@@ -36,13 +36,13 @@ def offered_files(folder: Path) -> list[Path]:
     return [folder / name for name in OFFERED if (folder / name).is_file()]
 
 
-def comparison_of(shelf: Shelf) -> Comparison:
-    roster = shelf.folder / ROSTER
-    folders = [shelf.folder / entry.name for entry in shelf.entries() if entry.summary]
+def comparison_of(store: ResultsStore) -> Comparison:
+    roster = store.folder / ROSTER
+    folders = [store.folder / entry.name for entry in store.entries() if entry.summary]
     return compare(folders, roster if roster.is_file() else None)
 
 
-def download_routes(shelves: Shelves, scratch: Scratch) -> APIRouter:
+def download_routes(stores: ResultsStores, scratch: Scratch) -> APIRouter:
     """The paths mirror a results folder, so that the pages' own links work."""
     router = APIRouter()
 
@@ -50,13 +50,13 @@ def download_routes(shelves: Shelves, scratch: Scratch) -> APIRouter:
     def comparison(request: Request, name: str) -> Response:
         if name not in (outputs.PAGE_NAME, outputs.TABLE_NAME):
             raise HTTPException(404)
-        shelf = shelves.of(request.state.visitor)
+        store = stores.of(request.state.visitor)
         try:
-            compared = comparison_of(shelf)
+            compared = comparison_of(store)
         except ToolsightError:
             raise HTTPException(404) from None
         if name == outputs.PAGE_NAME:
-            page = outputs.comparison_page(compared, shelf.folder)
+            page = outputs.comparison_page(compared, store.folder)
             return HTMLResponse(page.encode(errors="replace"), headers=PRIVATE)
         table = scratch.new_file(request.state.visitor, name)
         write_table(table, *outputs.comparison_table(compared))
@@ -64,12 +64,12 @@ def download_routes(shelves: Shelves, scratch: Scratch) -> APIRouter:
 
     @router.get("/results/{name}/{file}")
     def result(request: Request, name: str, file: str) -> Response:
-        shelf = shelves.of(request.state.visitor)
-        offered = offered_files(shelf.folder / name) if shelf.entry(name) else []
+        store = stores.of(request.state.visitor)
+        offered = offered_files(store.folder / name) if store.entry(name) else []
         if file == ARCHIVE and offered:
             archive = scratch.new_file(request.state.visitor, ARCHIVE)
             with zipfile.ZipFile(archive, "w") as packed:
-                for path in [*offered, *(shelf.folder / name).glob(files.OBSERVATIONS)]:
+                for path in [*offered, *(store.folder / name).glob(files.OBSERVATIONS)]:
                     packed.write(path, f"{name}/{path.name}")
             return _once(archive, f"{name}.zip")
         for path in offered:

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
-from toolsight.stream.arrays import Pixels
-from toolsight.training.demo import DEFAULT_SECONDS, DEFAULT_SEED
-from toolsight.training.demo.clips import write_clip
-from toolsight.training.demo.scene import Scene
+from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.demo import DEFAULT_SECONDS, DEFAULT_SEED
+from toolsight.stream.demo.clips import write_clip
+from toolsight.stream.demo.scene import Scene
 from toolsight.ui.web.scratch import Scratch
 
 CLIP_NAME: Final = "Drawn example.mp4"

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
 
+from toolsight.stream.common.progress import Progress
 from toolsight.stream.errors import ToolsightError
-from toolsight.stream.progress import Progress
 from toolsight.ui.web.scratch import without_folders
 
 log = logging.getLogger("toolsight")

@@ -8,7 +8,7 @@ from toolsight.stream.distortions.detector import DistortionDetector
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.models.folder import Task
 from toolsight.stream.runtimes.contract import Runtime
-from toolsight.stream.settings import Device
+from toolsight.stream.settings.detection import Device
 
 
 class Models:

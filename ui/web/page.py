@@ -6,26 +6,26 @@ from typing import Final
 import gradio as gr
 
 from toolsight.ui.web.api import add_endpoints
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.rendering import render
 from toolsight.ui.web.tabs import circles, distortions, library, live, models, picture, recordings
 from toolsight.ui.web.tabs.parts import panel
-from toolsight.ui.web.workshop import Workshop
 
 STATIC: Final = Path(__file__).parent / "static"
 HEAD: Final = '<link rel="icon" href="app/icon.svg">'
 
 
-def build_page(workshop: Workshop) -> gr.Blocks:
+def build_page(context: AppContext) -> gr.Blocks:
     page = gr.Blocks(title="toolsight", analytics_enabled=False, fill_width=True)
     with page:
-        panel(render("header.html", login=bool(workshop.serving.passwords)))
+        panel(render("header.html", login=bool(context.serving.passwords)))
         with gr.Tabs() as tabs:
-            live.add_tab(workshop)
-            opener = recordings.add_tab(workshop, tabs)
-            library.add_tab(workshop, opener)
+            live.add_tab(context)
+            opener = recordings.add_tab(context, tabs)
+            library.add_tab(context, opener)
             for module in (picture, circles, distortions, models):
-                module.add_tab(workshop)
-        add_endpoints(workshop)
+                module.add_tab(context)
+        add_endpoints(context)
     return page
 
 

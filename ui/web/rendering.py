@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from toolsight.stream.arrays import Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.report import rendering as reports
 
 TEMPLATES: Final = Path(__file__).parent / "templates"

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Final
 
-from toolsight.stream.results.places import MAX_STEM_BYTES
+from toolsight.stream.results.output_folder import MAX_STEM_BYTES
 
 KEEP_HOURS: Final = 4
 PREFIX: Final = ".toolsight-web-"

@@ -18,16 +18,16 @@ from starlette.staticfiles import StaticFiles
 from toolsight.stream.errors import InputError, OutputError, first_line
 from toolsight.ui.web.access.gate import Gate
 from toolsight.ui.web.access.gradio_guard import GradioGuard
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.downloads import download_routes
 from toolsight.ui.web.live.socket import MAX_MESSAGE_BYTES, live_routes
 from toolsight.ui.web.live.wall import Wall
 from toolsight.ui.web.models import Models
 from toolsight.ui.web.page import HEAD, STATIC, build_page, theme
+from toolsight.ui.web.results_stores import ResultsStores
 from toolsight.ui.web.scratch import Scratch
 from toolsight.ui.web.settings import Serving
-from toolsight.ui.web.shelves import Shelves
 from toolsight.ui.web.uploads import upload_routes
-from toolsight.ui.web.workshop import Workshop
 
 EXPIRE_EVERY_S: Final = 300
 
@@ -51,10 +51,10 @@ def serve(
         if serving.library:
             serving.library.mkdir(parents=True, exist_ok=True)
         scratch = stack.enter_context(closing(Scratch(serving.library)))
-        shelves = stack.enter_context(closing(Shelves(serving.library, scratch, models.hands)))
-        workshop = Workshop(serving, models, scratch, shelves, wall)
+        stores = stack.enter_context(closing(ResultsStores(serving.library, scratch, models.hands)))
+        context = AppContext(serving, models, scratch, stores, wall)
         config = uvicorn.Config(
-            Gate(_application(workshop, lambda: ready(_address(serving, listener))), serving),
+            Gate(_application(context, lambda: ready(_address(serving, listener))), serving),
             log_level="warning",
             server_header=False,
             ssl_certfile=serving.certificate,
@@ -69,18 +69,18 @@ def serve(
             raise InputError(
                 f"{serving.certificate} and its key cannot be used: {first_line(error)}"
             ) from error
-        if shelves.library:
-            shelves.library.resume()
+        if stores.library:
+            stores.library.resume()
         _Server(config).run([listener])
 
 
-def _application(workshop: Workshop, ready: Callable[[], None]) -> FastAPI:
-    serving, scratch = workshop.serving, workshop.scratch
+def _application(context: AppContext, ready: Callable[[], None]) -> FastAPI:
+    serving, scratch = context.serving, context.scratch
     # Gradio reads a file only below this folder, and keeps nothing elsewhere.
     os.environ["GRADIO_TEMP_DIR"] = str(scratch.root)
     gradio = gr.mount_gradio_app(
         FastAPI(openapi_url=None),
-        build_page(workshop),
+        build_page(context),
         "/",
         root_path=serving.public_url and serving.public_url.rstrip("/"),
         footer_links=["api"],
@@ -98,7 +98,7 @@ def _application(workshop: Workshop, ready: Callable[[], None]) -> FastAPI:
 
     async def expire() -> None:
         while True:
-            await asyncio.to_thread(workshop.shelves.expire)
+            await asyncio.to_thread(context.stores.expire)
             await asyncio.sleep(EXPIRE_EVERY_S)
 
     @asynccontextmanager
@@ -110,9 +110,9 @@ def _application(workshop: Workshop, ready: Callable[[], None]) -> FastAPI:
             yield
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
-    app.include_router(live_routes(workshop.wall))
+    app.include_router(live_routes(context.wall))
     app.include_router(upload_routes(scratch, serving.max_upload_bytes))
-    app.include_router(download_routes(workshop.shelves, scratch))
+    app.include_router(download_routes(context.stores, scratch))
     app.add_route("/favicon.ico", lambda _: FileResponse(STATIC / "icon.svg"))
     app.mount("/app", StaticFiles(directory=STATIC))
     app.mount("", GradioGuard(gradio, scratch))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final
 
-from toolsight.stream.analysis import describe_run
+from toolsight.stream.analysis.recording import describe_run
 from toolsight.stream.live.messages import Event, Update, utc_in_name, utc_text
 from toolsight.stream.live.session import LiveSession
 from toolsight.stream.live.sinks.disk import cut_after_last, has_room
@@ -17,7 +17,7 @@ from toolsight.stream.live.subscription import Subscription
 from toolsight.stream.results import folder as files
 from toolsight.stream.results.observations import ObservationWriter
 from toolsight.stream.results.writer import ResultsWriter
-from toolsight.stream.settings import Analysis
+from toolsight.stream.settings.analysis import Analysis
 
 CHECKPOINT_EVERY_S: Final = 0.9
 LONGEST_FOLDER_S: Final = 24 * 3600

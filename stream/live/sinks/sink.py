@@ -46,7 +46,7 @@ class Sink(ABC):
         pass
 
 
-class Complaints:
+class ErrorLog:
     """A full disk stops many sinks, and is told once."""
 
     def __init__(self) -> None:
@@ -67,8 +67,8 @@ class Complaints:
 
 
 class SinkThread:
-    def __init__(self, sink: Sink, complaints: Complaints) -> None:
-        self._sink, self._complaints = sink, complaints
+    def __init__(self, sink: Sink, error_log: ErrorLog) -> None:
+        self._sink, self._error_log = sink, error_log
         self._problem, self._retry_at, self._lost, self._in_hand = "", 0.0, 0, 0
         self._reported, self._reported_at = 0, -math.inf
         self._thread = threading.Thread(target=self._run, name="toolsight-sink", daemon=True)
@@ -106,7 +106,7 @@ class SinkThread:
             self._lost += self._in_hand or 1
         elif self._problem:
             self._problem = ""
-            self._complaints.end(self._sink)
+            self._error_log.end(self._sink)
         self._in_hand = 0
 
     def _attempt(self, work: Callable[[], None]) -> bool:
@@ -116,7 +116,7 @@ class SinkThread:
             expected = isinstance(error, OSError | av.FFmpegError)
             self._problem = first_line(error) if expected else repr(error)
             self._retry_at = time.monotonic() + RETRY_S
-            self._complaints.begin(self._sink, self._problem)
+            self._error_log.begin(self._sink, self._problem)
             self._sink.reset()
             return False
         return True

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from toolsight.stream.common.files import PathLike
 from toolsight.stream.errors import InputError
-from toolsight.stream.files import PathLike
 from toolsight.stream.report.comparison.attempts import flags_of, values_of
 from toolsight.stream.report.comparison.roster import read_roster
 from toolsight.stream.report.comparison.tasks import Comparison, compare_summaries

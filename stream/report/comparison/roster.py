@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 from pathlib import Path, PureWindowsPath
 from typing import Final
 
+from toolsight.stream.common.files import VIDEO_SUFFIXES
 from toolsight.stream.errors import InputError
-from toolsight.stream.files import VIDEO_SUFFIXES
 from toolsight.stream.hands.states import Side
 from toolsight.stream.report.segment_rows import read_side
 from toolsight.stream.text.reading import Row, read_table

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from tests.distortion_pictures import textured, write_dicom
-from toolsight.stream.boxes import iou
+from toolsight.stream.common.boxes import iou
 from toolsight.stream.distortions.detector import DistortionDetector, distortions_in
 from toolsight.stream.distortions.drawing import KIND_COLOURS, draw_distortions
 from toolsight.stream.distortions.kinds import KINDS, Distortion

@@ -9,7 +9,7 @@ from toolsight.stream.hands.states import Candidate, Observation
 from toolsight.stream.live.session import LiveSession
 from toolsight.stream.live.settings import FeedSettings, LocalCamera
 from toolsight.stream.live.sources.source import LiveSource
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.video.frame import Frame
 
 TOOLS = ("empty", "forceps", "scissors")

@@ -20,12 +20,12 @@ from tests.needs import free_port, require
 from tests.stream.live.scripted import ScriptedDetector
 from tests.stream.live.servers import PASSWORD, USER, MediaMtx, publisher, self_signed, wait_for
 from toolsight.stream.errors import SettingsError
-from toolsight.stream.live.assembly import live_session
+from toolsight.stream.live.factory import live_session
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import FeedSettings, parse_origin
 from toolsight.stream.live.sources import camera, srt
 from toolsight.stream.live.subscription import Subscription
-from toolsight.stream.settings import View
+from toolsight.stream.settings.view import View
 
 NO_DELAY = {"tune": "zerolatency", "g": "5"}
 

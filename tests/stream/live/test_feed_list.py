@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from toolsight.stream.errors import InputError, SettingsError, ToolsightError
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import LocalCamera
-from toolsight.stream.settings import View
+from toolsight.stream.settings.view import View
 
 
 def feeds_from(folder, text, **shared):

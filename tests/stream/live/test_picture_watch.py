@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.media import numbered, quadrants, write_video
 from toolsight.stream.live.picture_watch import PictureWatch
-from toolsight.stream.settings import Span
+from toolsight.stream.settings.analysis import Span
 from toolsight.stream.video.file import VideoFile
 from toolsight.stream.video.frame import Frame
 

@@ -10,10 +10,10 @@ from tests.stream.live.scripted import ScriptedDetector, ScriptedSource, scripte
 from tests.stream.live.servers import wait_for
 from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.live import look_ahead
-from toolsight.stream.live.assembly import live_session, watch
+from toolsight.stream.live.factory import live_session, watch
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.subscription import Subscription
-from toolsight.stream.settings import OFFLINE, Smoothing
+from toolsight.stream.settings.smoothing import OFFLINE, Smoothing
 
 
 def told(events):

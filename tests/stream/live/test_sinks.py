@@ -25,7 +25,7 @@ from tests.stream.live.servers import (
 from toolsight.stream.distortions import health
 from toolsight.stream.distortions.kinds import Distortion
 from toolsight.stream.errors import OutputError
-from toolsight.stream.live.assembly import add_sinks
+from toolsight.stream.live.factory import add_sinks
 from toolsight.stream.live.settings import Outputs
 from toolsight.stream.live.sinks import mqtt, sink
 from toolsight.stream.live.sinks.retention import Retention, recording_path

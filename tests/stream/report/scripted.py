@@ -7,7 +7,8 @@ from toolsight.stream.hands.states import Candidate, Observation
 from toolsight.stream.results.folder import OBSERVATIONS, Results
 from toolsight.stream.results.observations import ObservationWriter
 from toolsight.stream.results.writer import ResultsWriter
-from toolsight.stream.settings import Analysis, Smoothing
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.smoothing.methods import unsmoothed
 
 TOOLS = ("scissors", "needle_driver", "forceps", "empty")

@@ -9,7 +9,7 @@ from tests.stream.report.scripted import observations, write_results
 from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.report.rebuilding import rebuild
 from toolsight.stream.results.folder import OUTDATED_VIDEO
-from toolsight.stream.results.places import describe_source
+from toolsight.stream.results.output_folder import describe_source
 from toolsight.ui.cli.main import app
 
 FLICKER = [("forceps", 2), ("scissors", 0.1), ("forceps", 1.9)]

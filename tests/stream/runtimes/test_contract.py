@@ -16,7 +16,8 @@ from toolsight.stream.models.folder import bundled_folder
 from toolsight.stream.runtimes import machine
 from toolsight.stream.runtimes.choice import cpu_runtime, load_runtime, model_info
 from toolsight.stream.runtimes.onnx_runtime import BoundRuntime, SessionRuntime
-from toolsight.stream.settings import Analysis, Smoothing
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.training.hands.exporting import calibration_samples
 
 HANDS = bundled_folder("hands")
@@ -91,8 +92,8 @@ def test_auto_takes_the_gpu(task):
 
 @gpu
 def test_gpu_pipeline_names_the_tools_that_the_cpu_names(shared_data):
-    from toolsight.stream.analysis import track
-    from toolsight.stream.settings import Span
+    from toolsight.stream.analysis.recording import track
+    from toolsight.stream.settings.analysis import Span
 
     video = shared_data / "videos/side_view.mp4"
     settings = Analysis(Smoothing("none"), span=Span(10, 20))

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from toolsight.stream.hands.states import Candidate, Observation
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.smoothing.methods import make_smoother
 
 TOOLS = ("scissors", "needle_driver", "forceps", "empty")

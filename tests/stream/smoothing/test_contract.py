@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.stream.smoothing.feeds import TOOLS, feed, feeds, seen, smooth
 from toolsight.stream.hands.states import SIDES, Observation
-from toolsight.stream.settings import OFFLINE, Smoothing
+from toolsight.stream.settings.smoothing import OFFLINE, Smoothing
 from toolsight.stream.smoothing.methods import make_smoother, unsmoothed
 
 pytestmark = pytest.mark.parametrize("method", ["none", "window", "markov"])

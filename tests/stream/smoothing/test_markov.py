@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.stream.smoothing.feeds import feed, seen, smooth
-from toolsight.stream.settings import OFFLINE
+from toolsight.stream.settings.smoothing import OFFLINE
 
 every_rate = pytest.mark.parametrize("fps", [10, 30, 60])
 every_delay = pytest.mark.parametrize("delay_s", [0, 1, OFFLINE])

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.stream.smoothing.feeds import TOOLS, feed, feeds, seen, smooth
-from toolsight.stream.settings import OFFLINE
+from toolsight.stream.settings.smoothing import OFFLINE
 from toolsight.stream.smoothing.methods import unsmoothed
 
 

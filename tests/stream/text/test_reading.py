@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toolsight.stream.errors import InputError, SettingsError
-from toolsight.stream.settings import parse_delay, parse_region, parse_time
+from toolsight.stream.settings.analysis import parse_time
+from toolsight.stream.settings.smoothing import parse_delay
+from toolsight.stream.settings.view import parse_region
 from toolsight.stream.text.reading import read_config, read_table
 from toolsight.stream.text.writing import write_table
 

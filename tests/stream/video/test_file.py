@@ -9,7 +9,8 @@ import pytest
 
 from tests.media import GREEN, RED, number_in, numbered, quadrants, write_video
 from toolsight.stream.errors import InputError
-from toolsight.stream.settings import Span, View
+from toolsight.stream.settings.analysis import Span
+from toolsight.stream.settings.view import View
 from toolsight.stream.video.file import VideoFile
 
 

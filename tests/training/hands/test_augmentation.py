@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from toolsight.stream.boxes import iou
+from toolsight.stream.common.boxes import iou
 from toolsight.training.hands import augmentation
 from toolsight.training.hands.augmentation import Augmenter
 from toolsight.training.hands.batches import BatchMaker
 from toolsight.training.hands.dataset import Label
-from toolsight.training.hands.galleries import PictureStore, rarity
-from toolsight.training.hands.material import Material
 from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.sample_sources import PictureStore, rarity
+from toolsight.training.hands.training_data import TrainingData
 
 SIZE_WH = (192, 128)
 
@@ -70,13 +70,13 @@ def test_a_window_finds_a_hand_in_a_corner_and_shows_it_at_the_model_s_scale():
 
 
 def test_a_batch_depends_on_seed_and_step_but_not_on_threads(make_data_set):
-    material = Material(Recipe((make_data_set(),)))
-    galleries = material.galleries(PictureStore(SIZE_WH))
-    augmenter = Augmenter("swap", material.classes.mirrored, SIZE_WH)
+    training_data = TrainingData(Recipe((make_data_set(),)))
+    sample_sources = training_data.sample_sources(PictureStore(SIZE_WH))
+    augmenter = Augmenter("swap", training_data.classes.mirrored, SIZE_WH)
 
     def make(seed, step, threads):
         with ThreadPoolExecutor(threads) as pool:
-            return BatchMaker(galleries, 8, seed, pool).make(step, augmenter)
+            return BatchMaker(sample_sources, 8, seed, pool).make(step, augmenter)
 
     first = make(0, 5, 1)
     assert all(map(torch.equal, first, make(0, 5, 3)))

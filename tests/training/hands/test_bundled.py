@@ -8,8 +8,8 @@ from benchmarks import hand_model
 from toolsight.stream.hands.detector import HandDetector, model_input
 from toolsight.stream.models.folder import bundled_folder, precision_file
 from toolsight.stream.video.frame import Frame
-from toolsight.training.demo.stills import labelled_stills
 from toolsight.training.hands.checkpoints import load_network
+from toolsight.training.hands.drawn_stills import labelled_stills
 from toolsight.training.hands.losses import Outputs
 
 

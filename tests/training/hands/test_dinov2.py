@@ -6,10 +6,10 @@ import torch
 from tests.needs import require
 from toolsight.stream.errors import ModelError
 from toolsight.training.hands.dinov2 import Dinov2Detector
-from toolsight.training.hands.material import Material
 from toolsight.training.hands.networks import load_trained
 from toolsight.training.hands.recipe import Recipe
 from toolsight.training.hands.run import train_hands, train_network
+from toolsight.training.hands.training_data import TrainingData
 from toolsight.training.loop import read_checkpoint
 
 
@@ -41,7 +41,7 @@ def test_a_teacher_is_trained_and_then_teaches(download, make_data_set, tmp_path
     assert isinstance(load_trained(str(teacher.folder)), Dinov2Detector)
 
     recipe = Recipe(start="nothing", teacher=str(teacher.folder), unlabelled=(data,), **brief)
-    train_network(recipe, Material(recipe), tmp_path / "student", "cpu", threads=1)
+    train_network(recipe, TrainingData(recipe), tmp_path / "student", "cpu", threads=1)
     moments = read_checkpoint(tmp_path / "student")["optimizers"][1]["state"].values()
     # The projection onto the teacher's features learns from nothing but the teacher.
     assert any(m["exp_avg"].any() for m in moments if m["exp_avg"].shape == (256, 128, 1, 1))

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.needs import toolsight
+from toolsight.stream.demo.clips import write_clip
 from toolsight.stream.errors import InputError, OutputError, SettingsError
 from toolsight.stream.hands.classes import split_class_name
-from toolsight.stream.settings import View
+from toolsight.stream.settings.view import View
 from toolsight.stream.video.pictures import read_picture
-from toolsight.training.demo.clips import write_clip
 from toolsight.training.hands.dataset import read_dataset
 from toolsight.training.hands.dataset_writer import class_ids, class_names
 from toolsight.training.hands.evaluation import evaluate_model

@@ -10,9 +10,9 @@ from toolsight.stream.errors import InputError, OutputError, SettingsError
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.training.hands import fitting, objective
 from toolsight.training.hands.class_list import ClassList
-from toolsight.training.hands.material import Material
 from toolsight.training.hands.recipe import Recipe, parse_size
 from toolsight.training.hands.run import train_hands, train_network
+from toolsight.training.hands.training_data import TrainingData
 
 
 def tiny(*data, **changes):
@@ -20,7 +20,7 @@ def tiny(*data, **changes):
 
 
 def train(recipe, out, **options):
-    return train_network(recipe, Material(recipe), out, "cpu", threads=1, **options)
+    return train_network(recipe, TrainingData(recipe), out, "cpu", threads=1, **options)
 
 
 def test_other_tools_train_into_a_model_that_runs(make_data_set, tmp_path):
@@ -90,14 +90,17 @@ def test_a_damaged_picture_stops_the_run_before_its_first_step(make_data_set, tm
 
 def test_data_sets_are_joined_by_hand_and_tool(make_data_set):
     first, second = make_data_set("a", ("clamp", "empty")), make_data_set("b", ("empty", "probe"))
-    material = Material(tiny(first, second, include_valid=True))
-    assert [len(stills) for stills in material.training] == [10, 10]
-    held = [material.classes.names[still.labels[1].class_id] for still in material.training[1][:2]]
+    training_data = TrainingData(tiny(first, second, include_valid=True))
+    assert [len(stills) for stills in training_data.training] == [10, 10]
+    held = [
+        training_data.classes.names[still.labels[1].class_id]
+        for still in training_data.training[1][:2]
+    ]
     assert held == ["Left_Empty", "Left_Probe"]
 
 
 def test_a_tool_of_one_hand_gains_its_twin_and_a_class_without_a_hand_is_refused(make_data_set):
-    (data_set,) = Material(tiny(make_data_set())).data_sets
+    (data_set,) = TrainingData(tiny(make_data_set())).data_sets
     classes = ClassList.covering([replace(data_set, names=("forceps (left)",))])
     assert (classes.names, classes.mirrored) == (("forceps (left)", "Right_Forceps"), [1, 0])
     with pytest.raises(InputError, match="'forceps' must name one hand"):

@@ -101,7 +101,7 @@ def upload(page, *files):
 
 
 @contextmanager
-def live_socket(url, wish=None, cookies=None, **options):
+def live_socket(url, view_request=None, cookies=None, **options):
     """What a page opens, without the page.
 
     The blocking client of websockets reads and writes one TLS socket from two threads, and now and
@@ -115,7 +115,11 @@ def live_socket(url, wish=None, cookies=None, **options):
             send=lambda message: portal.call(opened.send, message),
             recv=lambda timeout_s: portal.call(asyncio.wait_for, opened.recv(), timeout_s),
         )
-        socket.send(json.dumps({"wish": {"feeds": [0], "focus": 0, "delay": 0.5} | (wish or {})}))
+        socket.send(
+            json.dumps(
+                {"view_request": {"feeds": [0], "focus": 0, "delay": 0.5} | (view_request or {})}
+            )
+        )
         yield socket
 
 

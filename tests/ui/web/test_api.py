@@ -8,7 +8,7 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from PIL import Image
 
-from toolsight.stream.analysis import analyze
+from toolsight.stream.analysis.recording import analyze
 from toolsight.training.circles.generator import generate_circles
 from toolsight.training.circles.settings import CircleRecipe
 from toolsight.training.distortions.generator import distort_picture

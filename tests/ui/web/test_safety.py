@@ -130,7 +130,7 @@ def jpeg(size):
         pytest.param(STAMP.pack(0, 1) + b"no picture", id="no picture"),
         pytest.param(STAMP.pack(0, 1) + jpeg((4000, 4000)), id="vast"),
         pytest.param(STAMP.pack(0, float("nan")) + jpeg((64, 48)), id="no time"),
-        pytest.param(json.dumps({"wish": {"delay": 1e9}}), id="long delay"),
+        pytest.param(json.dumps({"view_request": {"delay": 1e9}}), id="long delay"),
         pytest.param("[" * 10_000, id="nested"),
     ],
 )

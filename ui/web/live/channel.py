@@ -23,19 +23,25 @@ class Channel:
         self._tracks, self._viewers = tracks, viewers
 
     def watchers(self) -> list[Viewer]:
-        return [viewer for viewer in self._viewers.copy() if self.number in viewer.wish.feeds]
+        return [
+            viewer for viewer in self._viewers.copy() if self.number in viewer.view_request.feeds
+        ]
 
     def publish(self, frame: Frame, observation: Observation) -> None:
         """Never waits for a page. Unwatched, it does nothing."""
-        if not (wishes := {viewer: viewer.wish for viewer in self.watchers()}):
+        if not (requests := {viewer: viewer.view_request for viewer in self.watchers()}):
             return
-        delays_s = {wish.delay for wish in wishes.values() if wish.focus == self.number}
+        delays_s = {
+            view_request.delay
+            for view_request in requests.values()
+            if view_request.focus == self.number
+        }
         header = {"feed": self.number} | self._tracks.push(observation, frame.geometry, delays_s)
         takers = [
             viewer
-            for viewer, wish in wishes.items()
-            if wish.focus == self.number
-            or frame.index % max(1, math.ceil(len(wish.feeds) / FULL_RATE_FEEDS)) == 0
+            for viewer, view_request in requests.items()
+            if view_request.focus == self.number
+            or frame.index % max(1, math.ceil(len(view_request.feeds) / FULL_RATE_FEEDS)) == 0
         ]
         if takers:
             packet = Packet(self.number, frame.decoded_at, pack(header, _jpeg(frame)))

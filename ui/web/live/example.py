@@ -4,9 +4,9 @@ import threading
 import time
 from typing import Final
 
+from toolsight.stream.demo import DEFAULT_SECONDS
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.video.frame import Frame
-from toolsight.training.demo import DEFAULT_SECONDS
 from toolsight.ui.web import examples
 from toolsight.ui.web.live.channel import Channel
 

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from toolsight.stream.errors import InputError
 from toolsight.ui.web.live.tracks import DELAYS_S
-from toolsight.ui.web.live.viewer import Viewer, Wish, pack
+from toolsight.ui.web.live.viewer import Viewer, ViewRequest, pack
 from toolsight.ui.web.live.wall import Wall
 from toolsight.ui.web.live.webcam import Webcam
 
@@ -25,7 +25,7 @@ TRY_LATER: Final = 1013
 class Note:
     """From the page: what it wants to see, or that it has drawn a frame of a feed."""
 
-    wish: Wish | None = None
+    view_request: ViewRequest | None = None
     drawn: int | None = None
 
 
@@ -36,11 +36,13 @@ def live_routes(wall: Wall) -> APIRouter:
         webcam = Webcam(wall.detector, wall.smoothing.method)
         while (message := await socket.receive())["type"] == "websocket.receive":
             if (jpeg := message.get("bytes")) is not None:
-                await socket.send_bytes(await asyncio.to_thread(webcam.answer, jpeg, viewer.wish))
+                await socket.send_bytes(
+                    await asyncio.to_thread(webcam.answer, jpeg, viewer.view_request)
+                )
             elif (note := notes.validate_json(message["text"])).drawn is not None:
                 viewer.confirm(note.drawn)
-            elif note.wish and note.wish.delay in DELAYS_S:
-                viewer.wish = note.wish
+            elif note.view_request and note.view_request.delay in DELAYS_S:
+                viewer.view_request = note.view_request
             else:
                 raise InputError("that delay is not offered")
 

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from toolsight.stream.hands.clipping import clipped
 from toolsight.stream.hands.states import HandState, Observation
-from toolsight.stream.settings import Method, Smoothing
+from toolsight.stream.settings.smoothing import Method, Smoothing
 from toolsight.stream.smoothing.contract import Smoother
 from toolsight.stream.smoothing.methods import make_smoother
 from toolsight.stream.video.geometry import Geometry

@@ -28,7 +28,7 @@ def pack(header: dict[str, Any], jpeg: bytes = b"") -> bytes:
 
 
 @dataclass(frozen=True)
-class Wish:
+class ViewRequest:
     """What a page asks for."""
 
     feeds: frozenset[int] = frozenset()
@@ -40,10 +40,10 @@ class Wish:
 
 
 class Viewer:
-    """Other threads may read `wish` and call `offer`."""
+    """Other threads may read `view_request` and call `offer`."""
 
     def __init__(self) -> None:
-        self.wish = Wish()
+        self.view_request = ViewRequest()
         self.woken = asyncio.Event()
         self.skipped: Counter[int] = Counter()
         self.latency_ms: dict[int, float] = {}

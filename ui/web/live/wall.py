@@ -8,7 +8,7 @@ from typing import Any, Final, Self
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.live.session import LiveSession
 from toolsight.stream.live.subscription import Subscription
-from toolsight.stream.settings import Smoothing
+from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.ui.web.live.channel import Channel
 from toolsight.ui.web.live.example import NAME, play_example
 from toolsight.ui.web.live.tracks import Tracks

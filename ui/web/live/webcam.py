@@ -10,10 +10,11 @@ from PIL import Image
 
 from toolsight.stream.errors import InputError
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.settings import Method, View
+from toolsight.stream.settings.smoothing import Method
+from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
 from toolsight.ui.web.live.tracks import Tracks
-from toolsight.ui.web.live.viewer import Wish, pack
+from toolsight.ui.web.live.viewer import ViewRequest, pack
 
 STAMP: Final = struct.Struct(">Id")
 """Before each JPEG: the frame's number, and its time in seconds."""
@@ -27,7 +28,7 @@ class Webcam:
         self._detector, self._tracks = detector, Tracks(method, detector.tools)
         self._time_s = -math.inf
 
-    def answer(self, message: bytes, wish: Wish) -> bytes:
+    def answer(self, message: bytes, view_request: ViewRequest) -> bytes:
         try:
             index, time_s = STAMP.unpack_from(message)
             with Image.open(io.BytesIO(message[STAMP.size :]), formats=["JPEG"]) as image:
@@ -37,8 +38,9 @@ class Webcam:
         except (struct.error, OSError, Image.DecompressionBombError) as error:
             raise InputError("the camera's frame is not a JPEG") from error
         self._time_s = max(time_s, self._time_s + MIN_INTERVAL_S)
-        frame = Frame.from_rgb(pixels, View(wish.mirror), index, self._time_s)
+        frame = Frame.from_rgb(pixels, View(view_request.mirror), index, self._time_s)
         (observation,) = self._detector.observe([frame])
         return pack(
-            {"feed": "webcam"} | self._tracks.push(observation, frame.geometry, [wish.delay])
+            {"feed": "webcam"}
+            | self._tracks.push(observation, frame.geometry, [view_request.delay])
         )

@@ -32,7 +32,7 @@ export function mount(element) {
     const feeds = webcam && tiles.length < 2 ? [] : [...tiles.keys()];
     const [delay, mirrored] = [slider.valueAsNumber, mirror.firstElementChild.checked];
     setText(find(".ts-delay output"), `${delay} s`);
-    connection.send({ wish: { feeds, focus: webcam ? null : focus, delay, mirror: mirrored } });
+    connection.send({ view_request: { feeds, focus: webcam ? null : focus, delay, mirror: mirrored } });
   }
 
   function putOnStage(feed, camera = null) {

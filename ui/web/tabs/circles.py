@@ -10,21 +10,21 @@ from toolsight.stream.circles.geometry import circle_iou
 from toolsight.stream.video.pictures import read_picture
 from toolsight.training.circles.generator import generate_circles
 from toolsight.training.circles.settings import CircleRecipe
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.rendering import picture_url, render
 from toolsight.ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
-from toolsight.ui.web.workshop import Workshop
 
 FIRST_SEED: Final = 5
 
 
-def add_tab(workshop: Workshop) -> None:
+def add_tab(context: AppContext) -> None:
     @showing_errors
     def show(file: Path | None, size: int, noise: float, seed: int) -> str:
         if file:
             pixels, truth = read_picture(file), None
         else:
             ((pixels, truth),) = generate_circles(CircleRecipe(int(size), noise), 1, seed)
-        found = workshop.models.circles.detect(file or pixels)
+        found = context.models.circles.detect(file or pixels)
         return render(
             "circles.html",
             file=file,
@@ -43,7 +43,7 @@ def add_tab(workshop: Workshop) -> None:
                 size = gr.Slider(32, 512, CircleRecipe.img_size, step=4, label="Size in pixels")
                 noise = gr.Slider(0, 1.5, CircleRecipe.noise_level, step=0.05, label="Noise")
                 another = gr.Button("Draw another", variant="primary")
-                chosen, after_upload = chosen_picture(workshop)
+                chosen, after_upload = chosen_picture(context)
             with gr.Column(scale=3, min_width=380):
                 result = panel(elem_id="circles-result")
         seed = gr.State(FIRST_SEED)

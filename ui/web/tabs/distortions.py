@@ -6,7 +6,7 @@ from typing import Final, cast
 
 import gradio as gr
 
-from toolsight.stream.boxes import iou
+from toolsight.stream.common.boxes import iou
 from toolsight.stream.distortions.drawing import KIND_COLOURS, draw_distortions
 from toolsight.stream.distortions.kinds import DEFAULT_THRESHOLD, KINDS, Kind, title_of
 from toolsight.stream.video.pictures import read_picture
@@ -14,21 +14,21 @@ from toolsight.training.distortions.generator import distort_picture
 from toolsight.training.distortions.settings import Recipe
 from toolsight.training.distortions.study_results import bundled_study
 from toolsight.ui.web import examples
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.rendering import data_url, picture_url, render
 from toolsight.ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
-from toolsight.ui.web.workshop import Workshop
 
 NOTHING: Final = "nothing"
 
 
-def add_tab(workshop: Workshop) -> None:
+def add_tab(context: AppContext) -> None:
     @showing_errors
     def show(file: Path | None, kind: str, threshold: float, seed: int) -> str:
         pixels, added = read_picture(file) if file else examples.still(), None
         if kind != NOTHING:
             sample = distort_picture(pixels, Recipe((cast(Kind, kind),)), seed)
             pixels, added = sample.pixels, next(iter(sample.regions), None)
-        found = workshop.models.distortions.detect(pixels, threshold)
+        found = context.models.distortions.detect(pixels, threshold)
         return render(
             "distortions.html",
             file=file,
@@ -51,7 +51,7 @@ def add_tab(workshop: Workshop) -> None:
                     0.05, 0.99, DEFAULT_THRESHOLD, step=0.01, label="Lowest score"
                 )
                 another = gr.Button("Add it somewhere else", variant="primary")
-                chosen, after_upload = chosen_picture(workshop)
+                chosen, after_upload = chosen_picture(context)
             with gr.Column(scale=3, min_width=380):
                 result = panel(elem_id="distortions-result")
         study = panel(elem_id="study")
@@ -68,8 +68,8 @@ def add_tab(workshop: Workshop) -> None:
 @showing_errors
 def _study() -> str:
     # Matplotlib takes half a second to import, which the server's start is spared.
+    from toolsight.stream.common.plots import png_bytes
     from toolsight.training.distortions.figures import class_box_plot, map_curves
-    from toolsight.training.plots import png_bytes
 
     study = bundled_study()
     plots = {

@@ -3,14 +3,14 @@
 import gradio as gr
 
 from toolsight.stream.report.wording import hex_colour, tool_name
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.live.tracks import DELAYS_S
 from toolsight.ui.web.rendering import render
 from toolsight.ui.web.tabs.parts import panel
-from toolsight.ui.web.workshop import Workshop
 
 
-def add_tab(workshop: Workshop) -> None:
-    wall = workshop.wall
+def add_tab(context: AppContext) -> None:
+    wall = context.wall
     tools = {
         tool or "": {"title": tool_name(tool), "colour": hex_colour(tool)}
         for tool in (*wall.detector.tools, None)

@@ -10,9 +10,9 @@ from markupsafe import Markup
 from toolsight.stream.errors import ToolsightError
 from toolsight.stream.models.folder import CARD_NAME, ModelInfo, Task
 from toolsight.stream.text.reading import read_text
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.rendering import render
 from toolsight.ui.web.tabs.parts import introduction, on, panel
-from toolsight.ui.web.workshop import Workshop
 
 TITLES: Final[dict[Task, str]] = {
     "hands": "Hands and tools",
@@ -21,10 +21,10 @@ TITLES: Final[dict[Task, str]] = {
 }
 
 
-def add_tab(workshop: Workshop) -> None:
+def add_tab(context: AppContext) -> None:
     def describe(task: Task) -> dict[str, object]:
         try:
-            runtime = workshop.models.runtime(task)
+            runtime = context.models.runtime(task)
             file = runtime.signature.file
             card = (
                 read_text(file.with_name(CARD_NAME)) if file.with_name(CARD_NAME).exists() else ""
@@ -41,10 +41,10 @@ def add_tab(workshop: Workshop) -> None:
             "file": f"{file.resolve().parent.name}/{file.name}",
             "megabytes": file.stat().st_size / 1e6,
             "device": runtime.description,
-            "input_wh": workshop.models.hands.input_wh
+            "input_wh": context.models.hands.input_wh
             if task == "hands"
             else info and info.input_wh,
-            "classes": workshop.models.hands.tools if task == "hands" else info and info.classes,
+            "classes": context.models.hands.tools if task == "hands" else info and info.classes,
             "card": Markup(markdown.render(card)),
         }
 

@@ -7,11 +7,11 @@ from typing import Any, Final, ParamSpec
 
 import gradio as gr
 
+from toolsight.stream.common.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from toolsight.stream.errors import ToolsightError
-from toolsight.stream.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.rendering import render
 from toolsight.ui.web.scratch import without_folders
-from toolsight.ui.web.workshop import Workshop
 
 Arguments = ParamSpec("Arguments")
 
@@ -32,9 +32,9 @@ def introduction(text: str) -> None:
     panel(render("introduction.html", text=text))
 
 
-def drop_zone(workshop: Workshop, videos: bool = False) -> gr.HTML:
+def drop_zone(context: AppContext, videos: bool = False) -> gr.HTML:
     """Its `submit` event names each file, in `upload`."""
-    suffixes, limit = VIDEO_SUFFIXES, workshop.serving.max_upload_bytes
+    suffixes, limit = VIDEO_SUFFIXES, context.serving.max_upload_bytes
     if not videos:
         suffixes, limit = PICTURE_SUFFIXES, min(limit, MAX_PICTURE_BYTES)
     content = render("drop_zone.html", videos=videos, suffixes=sorted(suffixes), limit=limit)
@@ -69,11 +69,11 @@ def showing_errors(show: Callable[Arguments, str]) -> Callable[Arguments, str]:
     return shown
 
 
-def chosen_picture(workshop: Workshop) -> tuple[gr.State, Any]:
+def chosen_picture(context: AppContext) -> tuple[gr.State, Any]:
     """A drop zone; the state that holds its last picture; and the event of a new one."""
-    chosen, zone = gr.State(), drop_zone(workshop)
+    chosen, zone = gr.State(), drop_zone(context)
 
     def choose(event: gr.EventData, request: gr.Request) -> Path | None:
-        return workshop.scratch.own_file(request.state.visitor, event.upload)
+        return context.scratch.own_file(request.state.visitor, event.upload)
 
     return chosen, on([zone.submit], choose, outputs=[chosen]).then

@@ -4,23 +4,23 @@ from pathlib import Path
 
 import gradio as gr
 
-from toolsight.stream import analysis
+from toolsight.stream.analysis import recording as analysis
 from toolsight.stream.hands.drawing import Annotator
-from toolsight.stream.settings import View
+from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.pictures import read_picture
 from toolsight.ui.web import examples
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.rendering import SHOWN_WH, picture_url, render
 from toolsight.ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
 from toolsight.ui.web.tabs.recordings import MIRROR
-from toolsight.ui.web.workshop import Workshop
 
 
-def add_tab(workshop: Workshop) -> None:
+def add_tab(context: AppContext) -> None:
     @showing_errors
     def show(file: Path | None, mirror: bool) -> str:
         pixels = read_picture(file) if file else examples.still()
-        state = analysis.detect(pixels, View(mirror), workshop.models.hands)
+        state = analysis.detect(pixels, View(mirror), context.models.hands)
         drawn = Annotator(SHOWN_WH, strip=False).draw(Frame.from_rgb(pixels), state).to_rgb()
         return render("picture.html", file=file, picture=picture_url(drawn), hands=state.hands)
 
@@ -31,7 +31,7 @@ def add_tab(workshop: Workshop) -> None:
         )
         with gr.Row():
             with gr.Column(scale=1, min_width=250):
-                chosen, after_upload = chosen_picture(workshop)
+                chosen, after_upload = chosen_picture(context)
                 mirror = gr.Checkbox(**MIRROR)
             with gr.Column(scale=3, min_width=380):
                 result = panel(elem_id="picture-result")

@@ -7,21 +7,16 @@ from typing import Any, Final
 import gradio as gr
 
 from toolsight.stream.errors import ToolsightError, first_line
-from toolsight.stream.settings import (
-    DEFAULT_DELAY_S,
-    Analysis,
-    Method,
-    Smoothing,
-    View,
-    parse_delay,
-)
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.smoothing import DEFAULT_DELAY_S, Method, Smoothing, parse_delay
+from toolsight.stream.settings.view import View
 from toolsight.ui.web import examples
+from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.downloads import ARCHIVE, OFFERED, offered_files
 from toolsight.ui.web.rendering import render
+from toolsight.ui.web.results_store import Entry, ResultsStore
 from toolsight.ui.web.scratch import KEEP_HOURS
-from toolsight.ui.web.shelf import Entry, Shelf
 from toolsight.ui.web.tabs.parts import drop_zone, introduction, on, panel
-from toolsight.ui.web.workshop import Workshop
 
 TAB_ID: Final = "recordings"
 MAX_LISTED: Final = 8
@@ -44,7 +39,7 @@ Opener = Callable[[Any], None]
 
 
 @dataclass
-class Desk:
+class PageState:
     """One page's state. It is changed in place, so that a late refresh cannot undo a click."""
 
     opened: str = ""
@@ -57,17 +52,17 @@ class Desk:
         return gr.skip() if unchanged else content
 
 
-def add_tab(workshop: Workshop, tabs: gr.Tabs) -> Opener:
+def add_tab(context: AppContext, tabs: gr.Tabs) -> Opener:
     with gr.Tab("Recordings", id=TAB_ID) as tab:
         introduction(
             "Results are kept in the library, which all users share. You may close this page."
-            if workshop.shelves.library
+            if context.stores.library
             else f"Only this browser sees its results. They are deleted after {KEEP_HOURS} idle "
             "hours, or when the server stops, so download what you need."
         )
         with gr.Row():
             with gr.Column(scale=1, min_width=250):
-                zone = drop_zone(workshop, videos=True)
+                zone = drop_zone(context, videos=True)
                 example = gr.Button(TRY_EXAMPLE)
                 with gr.Accordion("Options for new uploads", open=False):
                     mirror = gr.Checkbox(**MIRROR)
@@ -80,26 +75,26 @@ def add_tab(workshop: Workshop, tabs: gr.Tabs) -> Opener:
                     render("report_frame.html", entry=None), "report.js", elem_id="report"
                 )
         # Inside the tab: Gradio would count them as tabs.
-        desk, timer = gr.State(Desk()), gr.Timer(REFRESH_S, active=False)
+        page_state, timer = gr.State(PageState()), gr.Timer(REFRESH_S, active=False)
     outputs = [listing, toolbar, report, timer]
 
-    def refresh(desk: Desk, request: gr.Request) -> tuple[object, ...]:
-        shelf = workshop.shelf(request)
-        entries = shelf.entries()
+    def refresh(page_state: PageState, request: gr.Request) -> tuple[object, ...]:
+        store = context.store(request)
+        entries = store.entries()
         by_name = {entry.name: entry for entry in entries}
-        opened = by_name.get(desk.opened) or next(iter(entries), None)
-        desk.opened = opened.name if opened else ""
+        opened = by_name.get(page_state.opened) or next(iter(entries), None)
+        page_state.opened = opened.name if opened else ""
         # Of the entries that are shown: a job that ended since then still needs a refresh.
         busy = any(entry.at_work for entry in entries)
         return (
-            desk.if_changed("list", _list(entries, opened)),
-            desk.if_changed("toolbar", _toolbar(shelf, opened, desk.error)),
-            desk.if_changed("report", render("report_frame.html", entry=opened)),
+            page_state.if_changed("list", _list(entries, opened)),
+            page_state.if_changed("toolbar", _toolbar(store, opened, page_state.error)),
+            page_state.if_changed("report", render("report_frame.html", entry=opened)),
             gr.Timer(active=busy),
         )
 
     def add(
-        desk: Desk,
+        page_state: PageState,
         mirror: bool,
         health: bool,
         sound: bool,
@@ -107,47 +102,50 @@ def add_tab(workshop: Workshop, tabs: gr.Tabs) -> Opener:
         request: gr.Request,
     ) -> tuple[object, ...]:
         settings = Analysis(view=View(mirror), keep_audio=sound, health=health)
-        shelf, desk.error = workshop.shelf(request), None
+        store, page_state.error = context.store(request), None
         try:
-            name = shelf.add(workshop.upload(request, event.upload), settings)
-            desk.opened = name if event.first else desk.opened
+            name = store.add(context.upload(request, event.upload), settings)
+            page_state.opened = name if event.first else page_state.opened
         except ToolsightError as error:
-            desk.error = str(error)
-        return refresh(desk, request)
+            page_state.error = str(error)
+        return refresh(page_state, request)
 
-    def add_example(desk: Desk, request: gr.Request) -> Iterator[gr.Button]:
+    def add_example(page_state: PageState, request: gr.Request) -> Iterator[gr.Button]:
         yield gr.Button("Drawing the clip…", interactive=False)
         try:
-            upload = examples.clip_as_upload(workshop.scratch, request.state.visitor)
-            desk.opened, desk.error = workshop.shelf(request).add(upload, Analysis()), None
+            upload = examples.clip_as_upload(context.scratch, request.state.visitor)
+            page_state.opened, page_state.error = (
+                context.store(request).add(upload, Analysis()),
+                None,
+            )
         except (ToolsightError, OSError) as error:
-            desk.error = first_line(error)
+            page_state.error = first_line(error)
         yield gr.Button(TRY_EXAMPLE, interactive=True)
 
-    def act(desk: Desk, event: gr.EventData, request: gr.Request) -> tuple[object, ...]:
-        shelf, name, desk.error = workshop.shelf(request), str(event.name), None
+    def act(page_state: PageState, event: gr.EventData, request: gr.Request) -> tuple[object, ...]:
+        store, name, page_state.error = context.store(request), str(event.name), None
         try:
             if event.action == "open":
-                desk.opened = name
+                page_state.opened = name
             elif event.action == "cancel":
-                shelf.cancel(name)
+                store.cancel(name)
             elif event.action == "remove":
-                shelf.remove(name)
+                store.remove(name)
             elif event.action == "smooth":
-                shelf.smooth_again(name, Smoothing(event.smoother, parse_delay(event.delay)))
+                store.smooth_again(name, Smoothing(event.smoother, parse_delay(event.delay)))
         except ToolsightError as error:
-            desk.error = str(error)
-        return refresh(desk, request)
+            page_state.error = str(error)
+        return refresh(page_state, request)
 
     in_turn = {"concurrency_id": TAB_ID, "concurrency_limit": 1}
     each = in_turn | {"trigger_mode": "multiple"}
-    on([zone.submit], add, [desk, mirror, health, sound], outputs, **each)
-    on([listing.submit, toolbar.submit], act, [desk], outputs, **each)
-    added = on([example.click], add_example, [desk], [example], trigger_mode="once")
-    on([tab.select, timer.tick, added.then], refresh, [desk], outputs, **in_turn)
+    on([zone.submit], add, [page_state, mirror, health, sound], outputs, **each)
+    on([listing.submit, toolbar.submit], act, [page_state], outputs, **each)
+    added = on([example.click], add_example, [page_state], [example], trigger_mode="once")
+    on([tab.select, timer.tick, added.then], refresh, [page_state], outputs, **in_turn)
 
     def open_on(trigger: Any) -> None:
-        opened = on([trigger], act, [desk], outputs, **each)
+        opened = on([trigger], act, [page_state], outputs, **each)
         on([opened.then], lambda: gr.Tabs(selected=TAB_ID), outputs=[tabs])
 
     return open_on
@@ -159,13 +157,13 @@ def _list(entries: list[Entry], opened: Entry | None) -> str:
     return render("recording_list.html", entries=listed, opened=opened, total=len(entries))
 
 
-def _toolbar(shelf: Shelf, entry: Entry | None, error: str | None) -> str:
-    files = offered_files(shelf.folder / entry.name) if entry else []
+def _toolbar(store: ResultsStore, entry: Entry | None, error: str | None) -> str:
+    files = offered_files(store.folder / entry.name) if entry else []
     return render(
         "recording.html",
         entry=entry,
         error=error,
-        lasting=shelf.lasting,
+        lasting=store.lasting,
         downloads={file.name: OFFERED[file.name] for file in files} | {ARCHIVE: "All, as a zip"},
         smoothers=SMOOTHERS,
         delays=DELAYS_S,
