@@ -1,9 +1,11 @@
 """All that the tabs and the API work with."""
 
-from dataclasses import dataclass
+import secrets
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import gradio as gr
+from fastapi import Request
 
 from toolsight.stream.errors import InputError
 from toolsight.ui.web.live.wall import Wall
@@ -21,11 +23,13 @@ class AppContext:
     scratch: Scratch
     stores: ResultsStores
     wall: Wall
+    run: str = field(default_factory=secrets.token_hex)
+    """Tells this start of the server from others, so that an open page notices a restart."""
 
-    def store(self, request: gr.Request) -> ResultsStore:
+    def store(self, request: gr.Request | Request) -> ResultsStore:
         return self.stores.of(request.state.visitor)
 
-    def upload(self, request: gr.Request, path: object) -> Path:
+    def upload(self, request: gr.Request | Request, path: object) -> Path:
         if (file := self.scratch.own_file(request.state.visitor, path)) is None:
             raise InputError("This upload has expired. Please upload it again.")
         return file

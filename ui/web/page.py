@@ -7,8 +7,9 @@ import gradio as gr
 
 from toolsight.ui.web.api import add_endpoints
 from toolsight.ui.web.context import AppContext
+from toolsight.ui.web.library_parts import add_library_tabs
 from toolsight.ui.web.rendering import render
-from toolsight.ui.web.tabs import circles, distortions, library, live, models, picture, recordings
+from toolsight.ui.web.tabs import circles, distortions, live, models, picture
 from toolsight.ui.web.tabs.parts import panel
 
 STATIC: Final = Path(__file__).parent / "static"
@@ -18,11 +19,11 @@ HEAD: Final = '<link rel="icon" href="app/icon.svg">'
 def build_page(context: AppContext) -> gr.Blocks:
     page = gr.Blocks(title="toolsight", analytics_enabled=False, fill_width=True)
     with page:
-        panel(render("header.html", login=bool(context.serving.passwords)))
-        with gr.Tabs() as tabs:
+        header = render("header.html", login=bool(context.serving.passwords), run=context.run)
+        panel(header, "shell.js")
+        with gr.Tabs(elem_id="tabs", overflow_behavior="wrap") as tabs:
             live.add_tab(context)
-            opener = recordings.add_tab(context, tabs)
-            library.add_tab(context, opener)
+            add_library_tabs(context, tabs)
             for module in (picture, circles, distortions, models):
                 module.add_tab(context)
         add_endpoints(context)

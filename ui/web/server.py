@@ -11,23 +11,21 @@ from typing import Final
 
 import gradio as gr
 import uvicorn
-from fastapi import FastAPI
-from starlette.responses import FileResponse
+from fastapi import FastAPI, Request
+from starlette.responses import FileResponse, JSONResponse
 from starlette.staticfiles import StaticFiles
 
-from toolsight.stream.errors import InputError, OutputError, first_line
+from toolsight.stream.errors import InputError, OutputError, ToolsightError, first_line
 from toolsight.ui.web.access.gate import Gate
 from toolsight.ui.web.access.gradio_guard import GradioGuard
 from toolsight.ui.web.context import AppContext
-from toolsight.ui.web.downloads import download_routes
+from toolsight.ui.web.library_parts import library_routes, open_stores
 from toolsight.ui.web.live.socket import MAX_MESSAGE_BYTES, live_routes
 from toolsight.ui.web.live.wall import Wall
 from toolsight.ui.web.models import Models
 from toolsight.ui.web.page import HEAD, STATIC, build_page, theme
-from toolsight.ui.web.results_stores import ResultsStores
 from toolsight.ui.web.scratch import Scratch
 from toolsight.ui.web.settings import Serving
-from toolsight.ui.web.uploads import upload_routes
 
 EXPIRE_EVERY_S: Final = 300
 
@@ -51,7 +49,7 @@ def serve(
         if serving.library:
             serving.library.mkdir(parents=True, exist_ok=True)
         scratch = stack.enter_context(closing(Scratch(serving.library)))
-        stores = stack.enter_context(closing(ResultsStores(serving.library, scratch, models.hands)))
+        stores = stack.enter_context(closing(open_stores(serving, scratch, models)))
         context = AppContext(serving, models, scratch, stores, wall)
         config = uvicorn.Config(
             Gate(_application(context, lambda: ready(_address(serving, listener))), serving),
@@ -92,7 +90,7 @@ def _application(context: AppContext, ready: Callable[[], None]) -> FastAPI:
         mcp_server=False,
         pwa=False,
         theme=theme(),
-        css_paths=STATIC / "app.css",
+        css_paths=sorted(STATIC.glob("*.css"), key=lambda sheet: sheet.name != "app.css"),
         head=HEAD,
     )
 
@@ -111,12 +109,18 @@ def _application(context: AppContext, ready: Callable[[], None]) -> FastAPI:
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.include_router(live_routes(context.wall))
-    app.include_router(upload_routes(scratch, serving.max_upload_bytes))
-    app.include_router(download_routes(context.stores, scratch))
+    for router in library_routes(context):
+        app.include_router(router)
+    app.add_route("/run", lambda _: JSONResponse(context.run))
+    app.add_exception_handler(ToolsightError, _refuse)
     app.add_route("/favicon.ico", lambda _: FileResponse(STATIC / "icon.svg"))
     app.mount("/app", StaticFiles(directory=STATIC))
     app.mount("", GradioGuard(gradio, scratch))
     return app
+
+
+def _refuse(_: Request, error: Exception) -> JSONResponse:
+    return JSONResponse({"detail": str(error)}, 400)
 
 
 def listen(serving: Serving) -> socket.socket:

@@ -66,6 +66,7 @@ class Gate:
         elif self._serving.passwords:
             answer = await self._before_login(Request(scope, receive), token) or answer
         connection.state.visitor = hashlib.sha256(token.encode()).hexdigest()[:32]
+        connection.state.user = ""
         connection.state.admitted = partial(self._accounts.admits, token)
         return await answer(scope, receive, send_with_headers)
 

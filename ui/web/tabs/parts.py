@@ -16,6 +16,10 @@ from toolsight.ui.web.scratch import without_folders
 Arguments = ParamSpec("Arguments")
 
 MAX_PICTURE_BYTES: Final = 500_000_000
+MIRROR: Final[dict[str, Any]] = {
+    "label": "The camera mirrors its picture",
+    "info": "Tick this if left and right come out swapped.",
+}
 
 
 def panel(content: str = "", script: str | None = None, **options: Any) -> gr.HTML:

@@ -12,8 +12,14 @@ from toolsight.stream.video.pictures import read_picture
 from toolsight.ui.web import examples
 from toolsight.ui.web.context import AppContext
 from toolsight.ui.web.rendering import SHOWN_WH, picture_url, render
-from toolsight.ui.web.tabs.parts import chosen_picture, introduction, on, panel, showing_errors
-from toolsight.ui.web.tabs.recordings import MIRROR
+from toolsight.ui.web.tabs.parts import (
+    MIRROR,
+    chosen_picture,
+    introduction,
+    on,
+    panel,
+    showing_errors,
+)
 
 
 def add_tab(context: AppContext) -> None:
