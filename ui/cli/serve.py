@@ -22,6 +22,7 @@ from toolsight.stream.settings.smoothing import (
 from toolsight.stream.settings.view import View
 from toolsight.ui.cli import live, options
 from toolsight.ui.cli.terminal import say
+from toolsight.ui.web.access.users import Users
 from toolsight.ui.web.settings import LOGIN_VARIABLE, Serving, is_loopback
 
 app = typer.Typer()
@@ -88,10 +89,8 @@ def serve(
 
     The options from --out on are those of `live`, and apply to the feeds of --source alone.
     """
-    from toolsight.ui.web.access.accounts import read_passwords
-
-    passwords = read_passwords(login, users)
-    serving = Serving(host, port, passwords, public_url, certificate, key, results, max_upload_gb)
+    allowed = Users(login, users) if login or users else None
+    serving = Serving(host, port, allowed, public_url, certificate, key, results, max_upload_gb)
     smoothing = Smoothing(smoother, parse_delay(delay))
     check_delay(smoothing.delay_s)
     outputs = Outputs(

@@ -19,7 +19,7 @@ HEAD: Final = '<link rel="icon" href="app/icon.svg">'
 def build_page(context: AppContext) -> gr.Blocks:
     page = gr.Blocks(title="toolsight", analytics_enabled=False, fill_width=True)
     with page:
-        header = render("header.html", login=bool(context.serving.passwords), run=context.run)
+        header = render("header.html", login=bool(context.serving.users), run=context.run)
         panel(header, "shell.js")
         with gr.Tabs(elem_id="tabs", overflow_behavior="wrap") as tabs:
             live.add_tab(context)

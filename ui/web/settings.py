@@ -1,24 +1,24 @@
 """Settings of the server, and their defaults. Nothing heavy is imported here."""
 
 import ipaddress
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 from urllib.parse import urlsplit
 
 from toolsight.stream.errors import SettingsError
+from toolsight.ui.web.access.users import Users
 
 LOGIN_VARIABLE: Final = "TOOLSIGHT_LOGIN"
-MIN_PASSWORD_LENGTH: Final = 8
 
 
 @dataclass(frozen=True)
 class Serving:
     host: str = "127.0.0.1"
     port: int = 7860
-    passwords: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """By user name. Without any, only this machine is served."""
+    users: Users | None = None
+    """Without any, only this machine is served."""
     public_url: str | None = None
     """Where a reverse proxy shows the app."""
     certificate: Path | None = None
@@ -28,16 +28,11 @@ class Serving:
     max_upload_gb: float = 20.0
 
     def __post_init__(self) -> None:
-        if not self.passwords and (self.public_url or not is_loopback(self.host)):
+        if not self.users and (self.public_url or not is_loopback(self.host)):
             raise SettingsError(
                 f"others could reach {self.public_url or self.host}, so it needs a login: "
                 f"set {LOGIN_VARIABLE}=NAME:PASSWORD, or give --users FILE"
             )
-        for name, password in self.passwords.items():
-            if len(password) < MIN_PASSWORD_LENGTH:
-                raise SettingsError(
-                    f"the password of {name} is shorter than {MIN_PASSWORD_LENGTH} characters"
-                )
         if self.public_url and not self.public_url.startswith(("http://", "https://")):
             raise SettingsError("--public-url starts with https:// or http://")
         if self.key and not self.certificate:
@@ -50,6 +45,13 @@ class Serving:
     @property
     def max_upload_bytes(self) -> int:
         return int(self.max_upload_gb * 1e9)
+
+    @property
+    def kept_logins(self) -> Path:
+        if self.library:
+            return self.library / f".logins-{self.port}.json"
+        state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")  # noqa: PTH111 (Path's raises without a home)
+        return Path(state, "toolsight", f"logins-{self.port}.json")
 
     @property
     def path_prefix(self) -> str:

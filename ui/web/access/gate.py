@@ -2,22 +2,29 @@
 
 import hashlib
 import secrets
-from functools import partial
 from typing import Final
 from urllib.parse import parse_qs, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from toolsight.ui.web.access.accounts import Accounts
+from toolsight.ui.web.access.accounts import Accounts, user_of
 from toolsight.ui.web.access.bodies import read_body
 from toolsight.ui.web.rendering import render
 from toolsight.ui.web.settings import Serving, is_loopback
 
 MAX_LOGIN_BYTES: Final = 4096
+KEPT_COOKIE_S: Final = 400 * 24 * 3600
+"""The longest that browsers allow."""
 HEADERS: Final = {
     # The browser itself refuses any other host. Gradio needs inline scripts and eval.
     "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
@@ -30,11 +37,13 @@ HEADERS: Final = {
 
 
 class Gate:
-    """Leaves `visitor`, a name for the sender's files, and `admitted()` in the request's state."""
+    """Leaves in the request's state `visitor`, a name for the sender's files; `user`, the name
+    that they logged in with; and `admitted()`, which says whether they still are.
+    """
 
     def __init__(self, app: ASGIApp, serving: Serving) -> None:
         self._app, self._serving = app, serving
-        self._accounts = Accounts(serving.passwords)
+        self._accounts = serving.users and Accounts(serving.users, serving.kept_logins)
         # A cookie is sent to every port of its host.
         self._cookie = f"toolsight-{serving.port}"
 
@@ -45,34 +54,41 @@ class Gate:
             scope["path"] = scope["path"].removeprefix(self._serving.path_prefix)
         connection = HTTPConnection(scope)
         token, new_token = connection.cookies.get(self._cookie, ""), ""
-        if not token and not self._serving.passwords and scope["path"] in ("/", "/config"):
+        if not token and not self._accounts and scope["path"] in ("/", "/config"):
             token = new_token = secrets.token_urlsafe()
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
+                if scope["path"] == "/":
+                    # The back button must not bring back a page after its login has ended.
+                    headers["Cache-Control"] = "no-store"
                 if new_token:
                     headers.append("Set-Cookie", self._cookie_header(connection, new_token))
             await send(message)
 
+        def admitted() -> bool:
+            return not self._accounts or self._accounts.admits(token)
+
         answer: ASGIApp = self._app
         refusal = self._refusal(connection)
         if scope["type"] == "websocket":
-            if refusal or not self._accounts.admits(token):
+            if refusal or not admitted():
                 answer = WebSocketClose()
         elif refusal:
             answer = PlainTextResponse(refusal, 403)
-        elif self._serving.passwords:
-            answer = await self._before_login(Request(scope, receive), token) or answer
+        elif self._accounts:
+            request = Request(scope, receive)
+            answer = await self._before_login(self._accounts, request, token) or answer
         connection.state.visitor = hashlib.sha256(token.encode()).hexdigest()[:32]
-        connection.state.user = ""
-        connection.state.admitted = partial(self._accounts.admits, token)
+        connection.state.user = user_of(token) if self._accounts else ""
+        connection.state.admitted = admitted
         return await answer(scope, receive, send_with_headers)
 
     def _refusal(self, connection: HTTPConnection) -> str | None:
         headers, host = connection.headers, connection.headers.get("host", "")
-        if not self._serving.passwords:
+        if not self._accounts:
             # Another name is a proxy, or a site that points its own name at this machine.
             proxied = any(name.startswith(("x-forwarded-", "forwarded")) for name in headers)
             if proxied or not is_loopback(_host_name(host)):
@@ -87,33 +103,38 @@ class Gate:
             return "Pages of other sites may not use toolsight. Behind a proxy, set --public-url."
         return None
 
-    async def _before_login(self, request: Request, token: str) -> Response | None:
+    async def _before_login(
+        self, accounts: Accounts, request: Request, token: str
+    ) -> Response | None:
         """None lets the request through."""
         call = request.method, request.scope["path"]
         if call == ("POST", "/login"):
-            return await self._log_in(request)
+            return await self._log_in(accounts, request)
         if call == ("POST", "/logout"):
-            self._accounts.log_out(token)
+            accounts.log_out(token)
             return RedirectResponse("./", 303, {"Clear-Site-Data": '"cache"'})
         if call == ("GET", "/login"):
             return RedirectResponse("./", 303)
-        if self._accounts.admits(token):
+        if accounts.admits(token, in_use=call != ("GET", "/run")):
             return None
         if call == ("GET", "/"):
             return HTMLResponse(render("login.html", error=None), 401)
-        return PlainTextResponse("Log in first.", 401)
+        return JSONResponse({"detail": "Log in first."}, 401)
 
-    async def _log_in(self, request: Request) -> Response:
+    async def _log_in(self, accounts: Accounts, request: Request) -> Response:
         form = parse_qs((await read_body(request, MAX_LOGIN_BYTES) or b"").decode(errors="replace"))
         name, password = (form.get(field, [""])[0] for field in ("username", "password"))
         address = request.client.host if request.client else ""
-        if self._accounts.must_wait(address):
+        kept = "keep" in form
+        if accounts.must_wait(address):
             return HTMLResponse(render("login.html", error="Too many tries. Wait a minute."), 429)
-        if (token := self._accounts.log_in(name, password, address)) is None:
+        if (token := accounts.log_in(name, password, address, kept)) is None:
             return HTMLResponse(render("login.html", error="Wrong name or password."), 401)
         # gradio_client takes a redirect for a failure, so only a browser gets one.
         status = 303 if "text/html" in request.headers.get("accept", "") else 200
         cookie = self._cookie_header(request, token)
+        if kept:
+            cookie += f"; Max-Age={KEPT_COOKIE_S}"
         return Response(None, status, {"Location": "./", "Set-Cookie": cookie})
 
     def _cookie_header(self, connection: HTTPConnection, token: str) -> str:
