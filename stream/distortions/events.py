@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Final
 
 from toolsight.stream.common.boxes import Box, iou
-from toolsight.stream.distortions.kinds import Distortion, Kind
+from toolsight.stream.distortions.kinds import Distortion, FaultKind, Kind
 
 CHECKS_TO_BEGIN: Final = 3
 """In a row and in one place: the blur of a passing hand is gone by the next check."""
@@ -16,9 +16,9 @@ SAME_PLACE_IOU: Final = 0.5
 
 @dataclass(frozen=True)
 class HealthEvent:
-    """A distortion that persisted. Times are in seconds of the feed."""
+    """A fault that persisted. Times are in seconds of the feed."""
 
-    kind: Kind
+    kind: FaultKind
     start: float
     """The first check that saw it."""
     end: float | None

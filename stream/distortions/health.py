@@ -61,12 +61,15 @@ class FeedHealth:
             self._check = self._worker.submit(lambda: self._detector.detect(get_pixels()))
         return changes
 
-    def close(self) -> list[HealthEvent]:
+    def interrupt(self) -> list[HealthEvent]:
         """The remaining changes. Every event that began has ended afterwards."""
-        self._worker.shutdown()
         changes = self._collect() + self._persistence.flush(self._latest_s)
-        self.active = ()
+        self.active, self._checked_s = (), -float("inf")
         return changes
+
+    def close(self) -> list[HealthEvent]:
+        self._worker.shutdown()
+        return self.interrupt()
 
     def _collect(self) -> list[HealthEvent]:
         check, self._check = self._check, None

@@ -1,0 +1,147 @@
+"""Watches one file, camera or webcam for picture faults."""
+
+import math
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+import numpy as np
+
+from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.common.boxes import Box
+from toolsight.stream.distortions.events import HealthEvent
+from toolsight.stream.distortions.kinds import PictureFault
+from toolsight.stream.distortions.position_file import load_position, save_position
+from toolsight.stream.distortions.sample import shown_part, take_sample
+from toolsight.stream.distortions.whole_picture import WholePicture
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
+from toolsight.stream.video.frame import Frame
+
+if TYPE_CHECKING:
+    from toolsight.stream.distortions.health import FeedHealth
+
+CHECK_EVERY_S: Final = 0.5
+TIMESTAMP_JITTER_S: Final = 0.02
+SAVE_EVERY_S: Final = 60.0
+
+
+class PictureWatcher:
+    """Push from one thread. Any thread may read `active` and `displaced`, or call `confirm`.
+
+    Each method returns the events that began (their `end` is None) or ended with it.
+    """
+
+    def __init__(
+        self,
+        health: bool = False,
+        device: Device = DEFAULT_DEVICE,
+        *,
+        live: bool = False,
+        remember: Path | None = None,
+    ) -> None:
+        """`health` also runs the network that finds damaged regions, for which `live` never waits.
+
+        `remember` is a file in which the camera's position survives a restart.
+        """
+        self.active: tuple[HealthEvent, ...] = ()
+        self.displaced = False
+        """Whether a fixed camera may point elsewhere, and its masks miss what they should hide."""
+        self._health: FeedHealth | None = None
+        if health:
+            from toolsight.stream.distortions import health as regions
+
+            self._health = regions.FeedHealth(device=device, live=live)
+        self._remember, self._confirmed = remember, threading.Event()
+        self._picture: WholePicture | None = None
+        self._events: dict[PictureFault, HealthEvent] = {}
+        self._layout: object = None
+        self._view: object = None
+        self._shown: Pixels = np.zeros((0, 0), np.uint8)
+        self._box: Box = (0, 0, 0, 0)
+        self._crop: tuple[float, ...] = ()
+        self._checked_s = self._saved_s = -math.inf
+        self._latest_s = 0.0
+
+    def due(self, time_s: float) -> bool:
+        """Whether the whole picture would be checked at this time."""
+        since_s = time_s - self._checked_s
+        return not 0 <= since_s < CHECK_EVERY_S - TIMESTAMP_JITTER_S or self._confirmed.is_set()
+
+    def push(self, frame: Frame) -> list[HealthEvent]:
+        self._latest_s = frame.time_s
+        changes = self._check(frame) if self.due(frame.time_s) else []
+        if self._health:
+            changes += self._health.offer(frame.time_s, frame.to_rgb)
+        return self._publish(changes) if changes or self._health else changes
+
+    def confirm(self) -> None:
+        """A person vouches for the next picture: its position and its look become the normal."""
+        self._confirmed.set()
+
+    def interrupt(self) -> list[HealthEvent]:
+        """For an outage. Ends every fault but `moved`; the next frame is checked."""
+        self._checked_s = -math.inf
+        if self._picture:
+            self._picture.interrupt()
+        changes = self._end([kind for kind in self._events if kind != "moved"])
+        return self._publish(changes + (self._health.interrupt() if self._health else []))
+
+    def close(self) -> list[HealthEvent]:
+        """Every event that began has ended afterwards."""
+        changes = self._end(list(self._events))
+        return self._publish(changes + (self._health.close() if self._health else []))
+
+    def _check(self, frame: Frame) -> list[HealthEvent]:
+        self._checked_s = frame.time_s
+        layout = frame.geometry, frame.image.width, frame.image.height
+        if layout != self._layout:
+            self._layout = layout
+            self._adopt(frame)
+        if not self._shown.any():
+            return []
+        changes, masked = [], bool(frame.geometry.view.masks)
+        if self._confirmed.is_set():
+            self._confirmed.clear()
+            changes = self._end(list(self._events))
+            self._picture, self._saved_s = WholePicture(None, masked, confirmed=True), -math.inf
+            self._save()
+        if self._picture is None:
+            stored = (
+                load_position(self._remember, self._shown, self._crop) if self._remember else None
+            )
+            self._picture = WholePicture(stored, masked)
+        picture = self._picture
+        picture.push(frame.time_s, take_sample(frame, self._shown))
+        self.displaced = picture.displaced
+        for kind in [kind for kind in self._events if kind not in picture.faults]:
+            end_s = picture.ended_s.get(kind, frame.time_s)
+            changes.append(replace(self._events.pop(kind), end=end_s))
+        for kind, start_s in picture.faults.items():
+            if kind not in self._events:
+                self._events[kind] = HealthEvent(kind, start_s, None, self._box)
+                changes.append(self._events[kind])
+        has_place = picture.position.reference is not None and not picture.displaced
+        if has_place and abs(frame.time_s - self._saved_s) >= SAVE_EVERY_S:
+            self._saved_s = frame.time_s
+            self._save()
+        return changes
+
+    def _adopt(self, frame: Frame) -> None:
+        """Another size of the same picture changes nothing. Other masks start afresh."""
+        shown, self._box = shown_part(frame), frame.geometry.region
+        crop = tuple(np.divide(self._box, frame.geometry.picture_wh * 2).tolist())
+        if frame.geometry.view != self._view:
+            self._picture, self._saved_s = None, -math.inf
+        self._view, self._shown, self._crop = frame.geometry.view, shown, crop
+
+    def _save(self) -> None:
+        if self._remember and self._picture:
+            save_position(self._remember, self._picture.position.reference, self._shown, self._crop)
+
+    def _end(self, kinds: list[PictureFault]) -> list[HealthEvent]:
+        return [replace(self._events.pop(kind), end=self._latest_s) for kind in kinds]
+
+    def _publish(self, changes: list[HealthEvent]) -> list[HealthEvent]:
+        self.active = (*self._events.values(), *(self._health.active if self._health else ()))
+        return changes

@@ -1,0 +1,100 @@
+"""Turns a feed's samples into the whole-picture faults that last. No I/O, thread or clock."""
+
+import math
+from typing import Final
+
+from toolsight.stream.distortions.edges import Edges, edges_of
+from toolsight.stream.distortions.kinds import PictureFault
+from toolsight.stream.distortions.normal import NormalPicture
+from toolsight.stream.distortions.position import Position
+from toolsight.stream.distortions.quality import measure
+from toolsight.stream.distortions.sample import Sample, is_black, is_unchanged
+
+BLACK_AFTER_S: Final = 2.0
+FROZEN_AFTER_S: Final = 5.0
+FAULT_AFTER_S: Final = 2.9
+"""Longer than an autofocus hunts, or an exposure takes to settle."""
+COVERED_AFTER_S: Final = 10.0
+"""For a picture that may be a hand or a back before the lens."""
+OVER_AFTER_S: Final = 0.9
+MOVED_AFTER_S: Final = 2.4
+PROVEN_FIXED_CHECKS: Final = 60
+
+
+class WholePicture:
+    def __init__(self, reference: Edges | None, masked: bool, confirmed: bool = False) -> None:
+        self.faults: dict[PictureFault, float] = {}
+        """Those that last, with their start."""
+        self.ended_s: dict[PictureFault, float] = {}
+        """When each was last over."""
+        self.displaced = reference is not None
+        self.position, self._masked = Position(reference), masked
+        self._normal = NormalPicture(trusted=confirmed)
+        self._here_s: float | None = None
+        self._moved_checks_s: list[float] = []
+        self.interrupt()
+
+    def interrupt(self) -> None:
+        """Nothing is known across an outage, but a camera that was moved stays so."""
+        self.faults = {kind: start for kind, start in self.faults.items() if kind == "moved"}
+        self._still: tuple[Sample, float] | None = None
+        self._suspected: dict[PictureFault, tuple[float, float]] = {}
+        self._clear_s: dict[PictureFault, float] = {}
+        self._here_s, self._moved_checks_s = None, []
+
+    def push(self, time_s: float, sample: Sample) -> None:
+        black = is_black(sample)
+        if self._still is None or black or not is_unchanged(sample, self._still[0]):
+            self._still = sample, time_s
+        frozen = time_s - self._still[1] >= FROZEN_AFTER_S
+        self._set("frozen", self._still[1] if frozen else None, time_s)
+        fault, same_scene = ("black", True) if black else self._normal.judge(*measure(sample))
+        fixed = self.position.reference is not None
+        covered = fixed and not same_scene and fault in {"hazy", "out_of_focus", "dark"}
+        self._follow_quality(time_s, fault, COVERED_AFTER_S if covered else FAULT_AFTER_S)
+        self._follow_position(time_s, sample, legible=fault is None)
+
+    def _follow_quality(self, time_s: float, fault: PictureFault | None, after_s: float) -> None:
+        if fault:
+            first_s = self._suspected.get(fault, (time_s,))[0]
+            self._suspected[fault] = first_s, time_s
+            self._clear_s.pop(fault, None)
+            if time_s - first_s >= (BLACK_AFTER_S if fault == "black" else after_s):
+                self._set(fault, first_s, time_s)
+        for kind in [kind for kind in self._suspected if kind != fault]:
+            clear_s = self._clear_s.setdefault(kind, time_s)
+            # Smoke thins and thickens, so one good check ends nothing. Black is never in doubt.
+            if kind == "black" or time_s - clear_s >= OVER_AFTER_S:
+                del self._suspected[kind], self._clear_s[kind]
+                self._set(kind, None, clear_s)
+
+    def _follow_position(self, time_s: float, sample: Sample, legible: bool) -> None:
+        place = self.position.push(edges_of(sample))
+        self.displaced = place != "here"
+        if place == "here":
+            if "moved" in self.faults:
+                self._normal = NormalPicture()
+            self._here_s, self._moved_checks_s = time_s, []
+            self._set("moved", None, time_s)
+            return
+        self._here_s = time_s if self._here_s is None else self._here_s
+        if "moved" in self.faults:
+            return
+        if self.position.steady and (legible or place == "shifted"):
+            self._moved_checks_s.append(time_s)
+        settled_s = time_s - min(self._moved_checks_s, default=math.inf)
+        away_s = time_s - self._here_s
+        proven = self._masked or self.position.checks >= PROVEN_FIXED_CHECKS
+        if (
+            away_s >= MOVED_AFTER_S and settled_s >= 1.4 and self._moved_checks_s[-1] == time_s
+        ) or (away_s >= COVERED_AFTER_S and legible and proven):
+            self._set("moved", self._here_s, time_s)
+            self._normal = NormalPicture()
+        elif away_s >= MOVED_AFTER_S and legible and not proven and not self._moved_checks_s:
+            self.position.forget()
+
+    def _set(self, kind: PictureFault, start_s: float | None, time_s: float) -> None:
+        if start_s is not None:
+            self.faults.setdefault(kind, start_s)
+        elif self.faults.pop(kind, None) is not None:
+            self.ended_s[kind] = time_s
