@@ -14,7 +14,9 @@ CANDIDATES_PER_HAND: Final = 3
 FAINTEST_SCORE: Final = 0.02
 """A candidate whose every score is lower is dropped."""
 
-BoxSource = Literal["detected", "imputed", "absent"]
+BoxSource = Literal["detected", "interpolated", "imputed", "absent"]
+"""Seen in this frame; in a frame not looked at, beside a sighting; missed but estimated; no box."""
+NetworkName = Literal["fast", "general"]
 
 
 class Candidate(NamedTuple):
@@ -31,6 +33,14 @@ class Observation(NamedTuple):
 
     Faint ones are included, so a candidate is not yet a sighting.
     """
+    network: NetworkName = "fast"
+
+
+class NotLooked(NamedTuple):
+    """A frame that the detector skipped."""
+
+    frame: int
+    time_s: float
 
 
 class Hand(NamedTuple):
@@ -41,6 +51,11 @@ class Hand(NamedTuple):
     box: Box | None
     """None when the hand is absent."""
     source: BoxSource
+
+    @property
+    def seen(self) -> bool:
+        """The detector saw it here, or at its nearest look."""
+        return self.source in ("detected", "interpolated")
 
 
 class HandState(NamedTuple):

@@ -30,7 +30,7 @@ class ObservationWriter:
 
     def add(self, observation: Observation | None) -> None:
         """None marks an outage."""
-        frame, time_s, (left, right) = observation or (OUTAGE_FRAME, 0.0, ((), ()))
+        frame, time_s, (left, right) = observation[:3] if observation else (-1, 0.0, ((), ()))
         rows = [self._candidate.pack(*box, *scores) for box, scores in left + right]
         self._file.write(b"".join([RECORD.pack(frame, time_s, len(left), len(right)), *rows]))
 

@@ -92,7 +92,7 @@ class Association:
         at_left: Motion | None,
         at_right: Motion | None,
     ) -> tuple[Choice, Choice]:
-        _, time_s, candidates = observation
+        time_s, candidates = observation.time_s, observation.candidates
         left = self._left.claims(candidates[0], at_left, time_s)
         right = self._right.claims(candidates[1], at_right, time_s)
         lefts, rights = _foremost(left, at_left), _foremost(right, at_right)

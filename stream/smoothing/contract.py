@@ -2,18 +2,18 @@
 
 from typing import Protocol
 
-from toolsight.stream.hands.states import HandState, Observation
+from toolsight.stream.hands.states import HandState, NotLooked, Observation
 
 
 class Smoother(Protocol):
-    """Pure: no I/O, thread or clock. Each observation comes out once, in order, as a state."""
+    """Pure: no I/O, thread or clock. Each frame comes out once, in order, as a state."""
 
     @property
     def delay(self) -> float:
         """Seconds by which a state may be late: 0 is causal, infinity is offline."""
 
-    def push(self, observation: Observation) -> list[HandState]:
-        """Takes the next observation, whose time must be later; returns what became final."""
+    def push(self, observation: Observation | NotLooked) -> list[HandState]:
+        """Takes the next frame, whose time must be later; returns what became final."""
 
     def advance(self, time_s: float) -> list[HandState]:
         """Releases what is due at this time, although no frame has come."""

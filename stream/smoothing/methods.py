@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from toolsight.stream.settings.smoothing import Smoothing
-from toolsight.stream.smoothing import markov, window
+from toolsight.stream.smoothing import between, markov, window
 from toolsight.stream.smoothing.contract import Smoother
 from toolsight.stream.smoothing.delay_line import DelayLine
 from toolsight.stream.smoothing.raw import RawEstimator, unsmoothed
@@ -18,4 +18,4 @@ def make_smoother(settings: Smoothing, tools: Sequence[str]) -> Smoother:
         return DelayLine(partial(markov.MarkovEstimator, tools), settings.delay_s, markov.REACH_S)
     if settings.method == "window":
         return DelayLine(partial(window.WindowEstimator, tools), settings.delay_s, window.REACH_S)
-    return DelayLine(partial(RawEstimator, tools), 0.0, 0.0)
+    return DelayLine(partial(RawEstimator, tools), min(settings.delay_s, 2 * between.REACH_S), 0.0)

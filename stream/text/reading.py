@@ -5,6 +5,7 @@ import json
 import math
 import re
 import tomllib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final, TextIO, TypeVar
 
 from toolsight.stream.errors import InputError, first_line
+from toolsight.stream.text.typed import causes
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -50,7 +52,13 @@ def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
 
 def canonical_name(text: str) -> str:
     """`Start Frame ` -> `start_frame`, for column names and for words such as tools."""
-    return "_".join(re.findall(r"[^\W_]+", text.casefold()))
+    return "_".join(words_of(text.casefold()))
+
+
+def words_of(text: str) -> list[str]:
+    """Accents stay with their letters, whether they were saved as one character or as two."""
+    text = unicodedata.normalize("NFC", text)
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
 
 
 @dataclass(frozen=True)
@@ -137,9 +145,8 @@ def read_config(path: Path, schema: type[Config]) -> Config:
     try:
         return TypeAdapter(schema).validate_python(content)
     except ValidationError as error:
-        # Values are left out, and the error is not chained: a config may hold a password.
-        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3])
-        raise InputError(f"{path}: {'; '.join(causes)}") from None
+        # Not chained: a config may hold a password.
+        raise InputError(f"{path}: {causes(error)}") from None
 
 
 def _nesting(content: object) -> int:
