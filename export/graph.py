@@ -46,21 +46,7 @@ def trace(network: Deployed, picture: Tensor, any_size: bool) -> onnx.ModelProto
     free_axes = {name: {0: BATCH_AXIS} for name in (INPUT_NAME, *names)}
     if any_size:
         free_axes[INPUT_NAME] |= {1: "height", 2: "width"}
-    traced = io.BytesIO()
-    with warnings.catch_warnings():
-        # The parity check, not the tracer's guesses, says whether the graph is right.
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            network,
-            (picture,),
-            traced,  # type: ignore[arg-type]
-            dynamo=False,
-            opset_version=OPSET,
-            input_names=[INPUT_NAME],
-            output_names=names,
-            dynamic_axes=free_axes,
-        )
-    graph: onnx.ModelProto = onnxslim.slim(onnx.load_from_string(traced.getvalue()))
+    graph = trace_free(network, picture, free_axes)
     if not any_size:
         # Binding outputs on the GPU needs their sizes, which shape inference may not find.
         for port, output in zip(graph.graph.output, outputs, strict=True):
@@ -68,4 +54,27 @@ def trace(network: Deployed, picture: Tensor, any_size: bool) -> onnx.ModelProto
             batch_axis.dim_param = BATCH_AXIS
             for axis, size in zip(axes, output.shape[1:], strict=True):
                 axis.dim_value = size
+    return graph
+
+
+def trace_free(
+    network: nn.Module, sample: Tensor, free_axes: dict[str, dict[int, str]]
+) -> onnx.ModelProto:
+    """`free_axes` names the input and then each output."""
+    input_name, *output_names = free_axes
+    traced = io.BytesIO()
+    with warnings.catch_warnings():
+        # The parity check, not the tracer's guesses, says whether the graph is right.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            network,
+            (sample,),
+            traced,  # type: ignore[arg-type]
+            dynamo=False,
+            opset_version=OPSET,
+            input_names=[input_name],
+            output_names=output_names,
+            dynamic_axes=free_axes,
+        )
+    graph: onnx.ModelProto = onnxslim.slim(onnx.load_from_string(traced.getvalue()))
     return graph

@@ -24,3 +24,11 @@ def shared_data():
     """Real videos and stills, which have no open licence and so lie beside the repository."""
     require((SHARED / "data").is_dir(), "the real data in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture(autouse=True)
+def own_state_folder(tmp_path_factory, monkeypatch):
+    """What toolsight remembers about cameras must not pass from test to test, or to the user."""
+    folder = str(tmp_path_factory.mktemp("state"))
+    for name in "STATE_DIRECTORY", "XDG_STATE_HOME":
+        monkeypatch.setenv(name, folder)

@@ -60,22 +60,6 @@ class Dinov2Detector(nn.Module):
         fine = self.neck(grid)
         return self.head.forward_head([fine, self.coarser(fine)], **self.head.one2many)
 
-    def load_backbone(self, download: Path) -> None:
-        """From facebook/dinov2-small as Hugging Face stores it."""
-        file = download / "model.safetensors" if download.is_dir() else download
-        try:
-            weights = {_timm_name(name): value for name, value in load_file(file).items()}
-            del weights["mask_token"]
-            for name in [name for name in weights if ".query." in name]:
-                parts = [weights.pop(name.replace("query", p)) for p in ("query", "key", "value")]
-                weights[name.replace("query", "qkv")] = torch.cat(parts)
-            weights["pos_embed"] = resample_abs_pos_embed(
-                weights["pos_embed"], self.patches, antialias=False
-            )
-            self.backbone.load_state_dict(weights)
-        except (OSError, SafetensorError, KeyError, RuntimeError) as error:
-            raise ModelError(f"{file} is not facebook/dinov2-small: {first_line(error)}") from error
-
     def save(self, file: Path) -> None:
         names = list(self.names.values())
         about = {"format_version": FORMAT_VERSION, "names": names, "input_wh": self.input_wh}
@@ -96,6 +80,23 @@ class Dinov2Detector(nn.Module):
         teacher = cls(about["names"], tuple(about["input_wh"]))
         teacher.load_state_dict(load_file(file))
         return teacher
+
+
+def load_backbone(vit: Any, download: Path) -> None:
+    """From facebook/dinov2-small as Hugging Face stores it."""
+    file = download / "model.safetensors" if download.is_dir() else download
+    try:
+        weights = {_timm_name(name): value for name, value in load_file(file).items()}
+        del weights["mask_token"]
+        for name in [name for name in weights if ".query." in name]:
+            parts = [weights.pop(name.replace("query", p)) for p in ("query", "key", "value")]
+            weights[name.replace("query", "qkv")] = torch.cat(parts)
+        weights["pos_embed"] = resample_abs_pos_embed(
+            weights["pos_embed"], list(vit.patch_embed.grid_size), antialias=False
+        )
+        vit.load_state_dict(weights)
+    except (OSError, SafetensorError, KeyError, RuntimeError) as error:
+        raise ModelError(f"{file} is not facebook/dinov2-small: {first_line(error)}") from error
 
 
 class _PlainDetect(Detect):  # type: ignore[misc]

@@ -86,6 +86,8 @@ class Truth(NamedTuple):
     """[picture, slot]; -1 in an empty slot"""
     boxes: Tensor
     """[picture, slot, 4] in pixels"""
+    possible: Tensor | None = None
+    """[picture, slot, class], where a label may leave the side or the tool open"""
 
 
 class _DenseAssigner(TaskAlignedAssigner):  # type: ignore[misc]
@@ -108,7 +110,7 @@ def detection_loss(outputs: Outputs, truth: Truth, labelled: Tensor) -> Tensor:
     """`labelled` is 1 for each picture whose labels are known, and 0 for the rest."""
     boxes = outputs.boxes()
     assigner = _DenseAssigner(10, outputs.logits.shape[2], 0.5, 6.0, list(outputs.levels))
-    _, target_boxes, target_scores, _, _ = assigner(
+    _, target_boxes, target_scores, _, slots = assigner(
         outputs.logits.detach().sigmoid(),
         boxes.detach(),
         outputs.points * outputs.strides,
@@ -117,6 +119,10 @@ def detection_loss(outputs: Outputs, truth: Truth, labelled: Tensor) -> Tensor:
         (truth.classes >= 0).float()[..., None],
     )
     weights = target_scores.sum(2, keepdim=True)
+    if truth.possible is not None:  # Among the possible classes, the network keeps its opinion.
+        possible = truth.possible.take_along_dim(slots[..., None], 1)
+        opinion = outputs.logits.detach().masked_fill(~possible, -1e4).softmax(2)
+        target_scores = weights * opinion
     scores = functional.binary_cross_entropy_with_logits(
         outputs.logits, target_scores, labelled[:, None, None], reduction="sum"
     )

@@ -48,11 +48,11 @@ def is_yolo(network: nn.Module) -> bool:
 def build_student(recipe: Recipe, classes: ClassList) -> Any:
     size_wh = recipe.size_wh or DEFAULT_SIZE_WH
     if recipe.network == "dinov2":
-        from toolsight.training.hands.dinov2 import Dinov2Detector
+        from toolsight.training.hands.dinov2 import Dinov2Detector, load_backbone
 
         detector = Dinov2Detector(classes.names, size_wh)
         if recipe.origin != NOTHING:
-            detector.load_backbone(Path(recipe.origin))
+            load_backbone(detector.backbone, Path(recipe.origin))
         _expect_small_boxes(detector.head)
         return detector
     if recipe.origin == NOTHING:

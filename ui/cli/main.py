@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import glob
 import logging
+import os
 import signal
 import sys
 from importlib import import_module
@@ -51,6 +53,15 @@ class _SayHandler(logging.Handler):
         say(prefix + record.getMessage())
 
 
+def _arguments() -> list[str]:
+    """Windows' shells leave wildcards to the program. Click would expand a password's $ too."""
+    if sys.platform != "win32":
+        return sys.argv[1:]
+    words = [os.path.expanduser(word) for word in sys.argv[1:]]  # noqa: PTH111
+    found = [[] if "://" in word else glob.glob(word, recursive=True) for word in words]  # noqa: PTH207
+    return [name for word, names in zip(words, found, strict=True) for name in names or [word]]
+
+
 def main() -> None:
     log = logging.getLogger("toolsight")
     log.handlers = [_SayHandler()]
@@ -60,7 +71,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     atexit.register(gc.freeze)  # Searching all libraries for garbage at exit takes 0.1 s.
     try:
-        app()
+        app(_arguments())
     except OSError as error:
         say(f"error: {f'{error.filename}: ' if error.filename else ''}{first_line(error)}")
         sys.exit(1)

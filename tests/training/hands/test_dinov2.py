@@ -5,7 +5,7 @@ import torch
 
 from tests.needs import require
 from toolsight.stream.errors import ModelError
-from toolsight.training.hands.dinov2 import Dinov2Detector
+from toolsight.training.hands.dinov2 import Dinov2Detector, load_backbone
 from toolsight.training.hands.networks import load_trained
 from toolsight.training.hands.recipe import Recipe
 from toolsight.training.hands.run import train_hands, train_network
@@ -25,7 +25,7 @@ def download():
 
 def test_the_backbone_answers_as_it_does_in_transformers(download):
     teacher = Dinov2Detector(["Left_Empty"], (96, 64)).eval()
-    teacher.load_backbone(download)
+    load_backbone(teacher.backbone, download)
     waves = torch.arange(3 * 84 * 126.0).mul(0.01).sin().view(1, 3, 84, 126)
     expected = [-1.3846, 1.4584, 2.0661, -0.5488]  # Dinov2Model(waves).last_hidden_state[0, 0, :4]
     found = teacher.backbone.forward_features(waves)[0, 0, :4].tolist()
@@ -49,4 +49,4 @@ def test_a_teacher_is_trained_and_then_teaches(download, make_data_set, tmp_path
 
 def test_a_folder_without_the_backbone_is_named(tmp_path):
     with pytest.raises(ModelError, match="is not facebook/dinov2-small"):
-        Dinov2Detector(["Left_Empty"], (64, 64)).load_backbone(tmp_path)
+        load_backbone(Dinov2Detector(["Left_Empty"], (64, 64)).backbone, tmp_path)
