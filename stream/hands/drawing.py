@@ -13,10 +13,9 @@ from toolsight.stream.hands.colours import Rgb, tool_colour
 from toolsight.stream.hands.states import Hand, HandState
 from toolsight.stream.settings.view import Region
 from toolsight.stream.video.canvas import Canvas, to_yuv
-from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.frame import LARGEST_VIDEO_WH, Frame
 from toolsight.stream.video.geometry import Size
 
-LARGEST_VIDEO_WH: Final = (1920, 1920)
 STRIP_SECONDS: Final = 20
 PANEL: Final = (24, 26, 31)
 ALERT: Final = (200, 30, 45)
@@ -30,7 +29,7 @@ class Annotator:
         self._strip: _Strip | None = None
 
     def draw(self, frame: Frame, state: HandState, alerts: Sequence[str] = ()) -> Canvas:
-        canvas = frame.render(frame.geometry.size_within(self._limit_wh, enlarge=False))
+        canvas = frame.showing(state.hands).shown(self._limit_wh)
         unit = max(2, 2 * round(max(canvas.size_wh) / 640))
         seen = [
             (hand, frame.geometry.to_output(hand.box, canvas.size_wh))

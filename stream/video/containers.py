@@ -15,9 +15,10 @@ from toolsight.stream.video.limits import MAX_PIXELS, check_picture_size
 
 # Playlists and concat scripts, which make FFmpeg open other files and addresses, are not here.
 FORMATS: Final = (
-    "mov,matroska,avi,asf,flv,mpegts,mpeg,mpegvideo,mxf,dv,ogg,nut,gif,ivf,obu,yuv4mpegpipe,"
+    "mov,matroska,avi,asf,flv,mpegts,mpeg,mpegvideo,mxf,dv,dhav,ogg,nut,gif,ivf,obu,yuv4mpegpipe,"
     "h264,hevc,m4v,mjpeg,mpjpeg,jpeg_pipe,wav,mp3,aac,flac"
 )
+ONE_VIDEO_IN_SEVERAL_SIZES: Final = frozenset({"hls", "dash"})
 DECODER_OPTIONS: Final = {"max_pixels": str(MAX_PIXELS)}
 ANY_TAG_ENCODING: Final[dict[str, Any]] = (
     {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
@@ -60,15 +61,39 @@ def _why_unreadable(path: Path) -> str | None:
     return None if status.st_size else "the file is empty"
 
 
-def main_video(container: InputContainer, name: object) -> av.VideoStream:
-    """The largest video stream that is not cover art."""
-    streams = [s for s in container.streams.video if Disposition.attached_pic not in s.disposition]
-    if not streams:
+def video_tracks(container: InputContainer) -> list[av.VideoStream]:
+    """Without cover art and thumbnails."""
+    stills = Disposition.attached_pic | Disposition.timed_thumbnails
+    return [stream for stream in container.streams.video if not stream.disposition & stills]
+
+
+def main_video(container: InputContainer, name: object, track: int | None = None) -> av.VideoStream:
+    """The video track of this number, from 1, or else the one that a player would show."""
+    if not (streams := video_tracks(container)):
         sound = "holds sound but" if container.streams.audio else "holds"
         raise InputError(f"{name}: {sound} no video")
+    if track and track > len(streams):
+        raise InputError(f"{name}: there is no video track {track}: it has {len(streams)}")
+    streams = [streams[track - 1]] if track else streams
     if not (streams := [stream for stream in streams if stream.codec_context is not None]):
         raise InputError(f"{name}: there is no decoder for its video")
-    stream = max(streams, key=lambda s: s.codec_context.width * s.codec_context.height)
+    if container.format.name in ONE_VIDEO_IN_SEVERAL_SIZES:
+        stream = max(streams, key=lambda s: s.codec_context.width * s.codec_context.height)
+    else:
+        stream = next((s for s in streams if Disposition.default in s.disposition), streams[0])
     check_picture_size(stream.codec_context.width, stream.codec_context.height, name)
     stream.codec_context.options = dict(DECODER_OPTIONS)
     return stream
+
+
+def track_notes(container: InputContainer, chosen: av.VideoStream) -> list[str]:
+    """Says which of several video tracks is read."""
+    if len(streams := video_tracks(container)) == 1:
+        return []
+    titles = {
+        stream.index: f"track {number}"
+        + (f" ({stream.width}x{stream.height})" if stream.codec_context else "")
+        for number, stream in enumerate(streams, 1)
+    }
+    read, others = titles.pop(chosen.index), ", ".join(titles.values())
+    return [f"video {read} is read, and not {others}: the setting 'track' chooses another"]

@@ -1,11 +1,12 @@
-"""A decoded frame, and the one way to get its pixels: upright, cropped and masked."""
+"""A decoded frame, and the one way to get its pixels: upright, cropped, masked and blurred."""
 
 import math
 import re
 import time
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
-from typing import Final, NamedTuple, cast
+from typing import Final, NamedTuple, Protocol, cast
 
 import av
 import cv2
@@ -16,14 +17,20 @@ from toolsight.stream.common.boxes import Box
 from toolsight.stream.settings.view import Region, View
 from toolsight.stream.video.canvas import BT601, LUMA_WEIGHTS, Canvas, reformatter
 from toolsight.stream.video.geometry import Geometry, Orientation, Size
+from toolsight.stream.video.hands_only import blur_around
 
+LARGEST_VIDEO_WH: Final = (1920, 1920)
 BLACK: Final = (0, 0, 0)
 FULL_RANGE: Final = 2
 ALIASING_RATIO: Final = 3
 """Beyond this, a bilinear step reads only neighbours; four spread samples alias less."""
 
-# Pictures are small and every core already has a frame to work on.
-cv2.setNumThreads(1)
+
+class Sighting(Protocol):
+    @property
+    def box(self) -> Box | None: ...
+    @property
+    def seen(self) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +42,11 @@ class Frame:
     connection: int = 0
     """Rises each time that a live feed reconnects."""
     decoded_at: float = field(default_factory=time.monotonic)
+    decoded: bool = True
+    """False for a frame that nobody wanted: `image` is then an earlier frame's."""
+    sharp: tuple[Box, ...] | None = ()
+    """Under `hands_only`, the hands that are not blurred. None blurs nothing."""
+    black: bool = False
 
     @classmethod
     def from_rgb(
@@ -43,29 +55,51 @@ class Frame:
         image = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(rgb), "rgb24")
         return cls(index, time_s, image, Geometry.of(image, view or View()))
 
+    @property
+    def fits(self) -> bool:
+        """False, and the picture black, if its shape has changed under a mask or a crop."""
+        return self.geometry.fits((self.image.width, self.image.height))
+
+    def showing(self, hands: Iterable[Sighting]) -> "Frame":
+        """For an output. A hand that is only estimated may be gone, and uncovers nothing."""
+        if not self.geometry.view.hands_only:
+            return self
+        return replace(self, sharp=tuple(hand.box for hand in hands if hand.box and hand.seen))
+
+    def unblurred(self) -> "Frame":
+        """For analysis alone: never show or store its pixels. Masks still apply."""
+        return replace(self, sharp=None) if self.geometry.view.hands_only else self
+
+    def hidden(self) -> "Frame":
+        """All black, for a time when the masks may not cover what they should."""
+        return replace(self, black=True)
+
+    def shown(self, limit_wh: Size = LARGEST_VIDEO_WH) -> Canvas:
+        """The region in use, shrunk to fit the limit."""
+        return self.render(self.geometry.size_within(limit_wh, enlarge=False))
+
     def to_rgb(self, limit_wh: Size | None = None) -> Pixels:
         """The region in use, shrunk to fit the limit if one is given."""
-        limit_wh = limit_wh or self.geometry.picture_wh
-        return self.render(self.geometry.size_within(limit_wh, enlarge=False)).to_rgb()
+        return self.shown(limit_wh or self.geometry.picture_wh).to_rgb()
 
     def render(self, size_wh: Size) -> Canvas:
         """Scales each plane before any conversion, so that cost follows the output's size."""
-        image = self.image
+        image, interlaced = self.image, self.image.interlaced_frame
         if (bits := _planar_bits(image.format.name)) is None:
             image, bits = _to_planar(image), 8
         known = image.colorspace in LUMA_WEIGHTS
         canvas = Canvas(size_wh, image.colorspace if known else BT601)
-        layout = _layout(self.geometry, (image.width, image.height), size_wh)
+        layout = _layout(self.geometry, (image.width, image.height), size_wh, interlaced)
         x1, y1, x2, y2 = layout.target
-        if layout.target != (0, 0, *size_wh):
+        if self.black or layout.target != (0, 0, *size_wh):
             canvas.fill((0, 0, *size_wh), BLACK)
-            if x1 >= x2 or y1 >= y2:
+            if self.black or x1 >= x2 or y1 >= y2:
                 return canvas
         full_range = image.color_range == FULL_RANGE or "yuvj" in image.format.name
         for chroma, plane, out in zip((0, 1, 1), image.planes, canvas.planes, strict=False):
             samples = np.frombuffer(cast(bytes, plane), np.uint8 if bits == 8 else np.uint16)
             samples = samples.reshape(plane.height, -1)[:, : plane.width]
-            if image.interlaced_frame:
+            if interlaced:
                 samples = samples[::2]  # One field, since two would comb a moving hand.
             out = out[y1 >> chroma : y2 >> chroma, x1 >> chroma : x2 >> chroma]
             _place(_cut(samples, layout.source), out, self.geometry.orientation, bits)
@@ -74,6 +108,10 @@ class Frame:
                 cv2.convertScaleAbs(out, out, gain, offset)
         for mask in layout.masks:
             canvas.fill(mask, BLACK)
+        if self.geometry.view.hands_only and self.sharp is not None:
+            blur_around(canvas, [self.geometry.to_output(box, size_wh) for box in self.sharp])
+            for mask in layout.masks:
+                canvas.fill(mask, BLACK)
         return canvas
 
 
@@ -85,7 +123,9 @@ class _Layout(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _layout(geometry: Geometry, stored_wh: Size, size_wh: Size) -> _Layout:
+def _layout(geometry: Geometry, stored_wh: Size, size_wh: Size, interlaced: bool) -> _Layout:
+    if not geometry.fits(stored_wh):
+        return _Layout((0, 0, 1, 1), (0, 0, 0, 0), ())
     left, top, right, bottom = geometry.content(stored_wh)
     x1, y1, x2, y2 = geometry.region
     x1_in, y1_in, x2_in, y2_in = shown = (
@@ -103,13 +143,31 @@ def _layout(geometry: Geometry, stored_wh: Size, size_wh: Size) -> _Layout:
     if geometry.orientation.transpose:
         across, down = down, across
     x1, y1, x2, y2 = (2 * round(edge / 2) for edge in geometry.to_output(shown, size_wh))
-    masks = (geometry.to_output(mask, size_wh) for mask in geometry.view.masks)
-    # One pixel more, which scaling may have mixed with the hidden ones.
-    grown = tuple(
-        (math.floor(a) - 1, math.floor(b) - 1, math.ceil(c) + 1, math.ceil(d) + 1)
-        for a, b, c, d in masks
-    )
+    grown = _grown_masks(geometry, stored_wh, size_wh, interlaced)
     return _Layout((across[0], down[0], across[1], down[1]), (x1, y1, x2, y2), grown)
+
+
+def _grown_masks(
+    geometry: Geometry, stored_wh: Size, size_wh: Size, interlaced: bool
+) -> tuple[Region, ...]:
+    """With every pixel that scaling may have mixed with the hidden ones."""
+    left, top, right, bottom = geometry.content(stored_wh)
+    columns, rows = stored_wh[::-1] if geometry.orientation.transpose else stored_wh
+    stored_pixel = max((right - left) / columns, (bottom - top) / rows)
+    x1, y1, x2, y2 = geometry.region
+    is_copy = (x2 - x1, y2 - y1) == size_wh == stored_wh and not interlaced
+    # A chroma sample spans two pixels, or four rows of a field, and is mixed with the next.
+    reach = 0 if is_copy else (8 if interlaced else 4) * stored_pixel
+    if not geometry.holds:  # Thin bars: the frame may as well have been stretched or cut.
+        reach += 2 * max(left, top)
+    boxes = (
+        geometry.to_output((a - reach, b - reach, c + reach, d + reach), size_wh)
+        for a, b, c, d in geometry.masks
+    )
+    return tuple(
+        (math.floor(a) - 1, math.floor(b) - 1, math.ceil(c) + 1, math.ceil(d) + 1)
+        for a, b, c, d in boxes
+    )
 
 
 @cache

@@ -1,18 +1,19 @@
 """Where a decoded frame's pixels lie in the upright, square-pixel picture."""
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import av
+from av.sidedata.sidedata import SideDataContainer
 
 from toolsight.stream.common.boxes import Box
-from toolsight.stream.errors import InputError
 from toolsight.stream.settings.view import Region, View
 from toolsight.stream.video.limits import check_picture_size
-
-Size = tuple[int, int]
+from toolsight.stream.video.regions import Size as Size
+from toolsight.stream.video.regions import in_pixels, same_shape
 
 
 class Orientation(NamedTuple):
@@ -23,11 +24,13 @@ class Orientation(NamedTuple):
     flip_y: bool = False
 
     @classmethod
-    def of(cls, image: av.VideoFrame) -> "Orientation":
+    def of(cls, image: av.VideoFrame) -> "Orientation | None":
+        """None if the frame does not say."""
         # `image.rotation` is the same for a mirror and a half turn; the matrix is not.
-        matrix = image.side_data.get("DISPLAYMATRIX")
+        # `image.side_data` would tie the frame into a cycle, and keep its pixels from being freed.
+        matrix = SideDataContainer(image).get("DISPLAYMATRIX")  # type: ignore[call-arg]
         if matrix is None:
-            return cls()
+            return None
         a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
         return cls(False, a < 0, d < 0) if abs(a) >= abs(b) else cls(True, c < 0, b < 0)
 
@@ -40,26 +43,50 @@ class Geometry:
     view: View
     orientation: Orientation
     pixel_aspect: float
+    coded_aspect: float | None = None
+    """The pixel aspect that the decoder last gave, which a container may overrule."""
+    holds: Region | None = None
+    """For stored footage that was cropped: the part of the picture that its frames show."""
+
+    def __post_init__(self) -> None:
+        _ = self.region, self.masks  # Refuses at once what cannot be placed.
 
     @classmethod
     def of(
         cls, image: av.VideoFrame, view: View, pixel_aspect: Fraction | None = None
     ) -> "Geometry":
-        orientation, aspect = Orientation.of(image), float(pixel_aspect or 1)
+        orientation, aspect = Orientation.of(image) or Orientation(), float(pixel_aspect or 1)
         width, height = _upright_size((image.width, image.height), orientation, aspect)
         check_picture_size(width, height, "the picture")
-        # A mask that misses was measured on another picture, and would hide nothing.
-        for kind, region in [("crop", view.crop), *(("mask", mask) for mask in view.masks)]:
-            if region and (region[0] >= width or region[1] >= height):
-                raise InputError(f"the {kind} {region} lies outside the {width}x{height} picture")
         return cls((width, height), view, orientation, aspect)
 
-    @property
+    def following(self, image: av.VideoFrame, coded_aspect: Fraction | None) -> "Geometry":
+        """For each frame in turn: a stream may turn, or change the shape of its pixels."""
+        if self.coded_aspect is not None and not image.key_frame:
+            return self  # The decoder is ahead of the frames that it gives.
+        orientation, coded = Orientation.of(image) or self.orientation, float(coded_aspect or 1)
+        if (orientation, coded) == (self.orientation, self.coded_aspect):
+            return self
+        aspect = self.pixel_aspect if self.coded_aspect in (None, coded) else coded
+        return replace(self, orientation=orientation, pixel_aspect=aspect, coded_aspect=coded)
+
+    @cached_property
     def region(self) -> Region:
         """The part of the picture that is used."""
-        width, height = self.picture_wh
-        x1, y1, x2, y2 = self.view.crop or (0, 0, width, height)
-        return x1, y1, min(x2, width), min(y2, height)
+        if self.view.crop is None:
+            return 0, 0, *self.picture_wh
+        return in_pixels(self.view.crop, self.picture_wh, "crop")
+
+    @cached_property
+    def masks(self) -> tuple[Region, ...]:
+        return tuple(in_pixels(mask, self.picture_wh, "mask") for mask in self.view.masks)
+
+    def fits(self, stored_wh: Size) -> bool:
+        """Whether the masks and the crop can follow a frame of this size."""
+        if self.holds or not self.view.regions:
+            return True
+        upright_wh = _upright_size(stored_wh, self.orientation, self.pixel_aspect)
+        return same_shape(upright_wh, self.picture_wh)
 
     def size_within(self, limit_wh: Size, enlarge: bool = True) -> Size:
         """The region's size when scaled to fit, made even for 4:2:0 chroma."""
@@ -76,6 +103,8 @@ class Geometry:
 
     def content(self, stored_wh: Size) -> Box:
         """The part of the picture that a frame of this size fills."""
+        if self.holds:
+            return self.holds
         width, height = _upright_size(stored_wh, self.orientation, self.pixel_aspect)
         scale = min(self.picture_wh[0] / width, self.picture_wh[1] / height)
         x, y = (self.picture_wh[0] - width * scale) / 2, (self.picture_wh[1] - height * scale) / 2
