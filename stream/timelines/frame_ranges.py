@@ -1,6 +1,7 @@
 """One hand's timeline as lines of `first_frame last_frame tool`, the VTS data set's format."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Final
 
@@ -30,6 +31,13 @@ def read_frame_ranges(path: Path) -> list[str | None]:
     if not tools:
         raise InputError(f"{path} holds no line such as '0 296 T1': first frame, last frame, tool")
     return tools
+
+
+def frame_ranges_text(ranges: Iterable[tuple[int, int, str | None]]) -> str:
+    """From first frame, last frame and tool. A tool without a code keeps its name."""
+    codes = {tool: code.upper() for code, tool in TOOL_OF_CODE.items()}
+    lines = (f"{first} {last} {codes.get(tool, tool)}\n" for first, last, tool in ranges if tool)
+    return "".join(lines)
 
 
 def _ranges(path: Path) -> list[tuple[int, int, str, int]]:

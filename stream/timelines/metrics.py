@@ -4,18 +4,27 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 from statistics import fmean
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from toolsight.stream.errors import InputError
-from toolsight.stream.report.timeline import Run, runs
 
 Labels = Sequence[str | None]
 """One hand's tool in each frame; None where it is unknown."""
 
 OVERLAPS_PERCENT: Final = (10, 25, 50)
+
+
+class Run(NamedTuple):
+    """A tool held over some frames, which are counted from 0 without gaps."""
+
+    tool: str | None
+    start: int
+    stop: int
+    """One past the last frame."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,8 @@ class TimelineScores:
 
     frames: int
     accuracy: float
+    constant_accuracy: float
+    """Of always answering with the tool that each hand truly holds longest."""
     unknown_share: float
     macro_f1: float
     """Over the tools that occur in the truth."""
@@ -45,19 +56,31 @@ class TimelineScores:
     true_segments: int
 
 
+def runs(tools: Iterable[str | None]) -> list[Run]:
+    found: list[Run] = []
+    for tool, frames in groupby(tools):
+        start = found[-1].stop if found else 0
+        found.append(Run(tool, start, start + len(list(frames))))
+    return found
+
+
 def score_timelines(pairs: Iterable[tuple[Labels, Labels]]) -> TimelineScores:
     """Scores (truth, prediction) pairs together, such as the two hands of a video.
 
-    Frames without a true tool are left out. An unknown prediction is wrong. As in MS-TCN, the
-    edit score is a mean over the pairs, and all other scores pool their counts.
+    Frames without a true tool are left out, but still keep the segments beside them apart. An
+    unknown prediction is wrong. As in MS-TCN, the edit score is a mean over the pairs, and all
+    other scores pool their counts.
     """
     confusion: Counter[tuple[str, str | None]] = Counter()
     timelines: list[tuple[list[Run], list[Run]]] = []
+    constant = 0
     for truth, predicted in pairs:
         frames = [(t, p) for t, p in zip(truth, predicted, strict=True) if t is not None]
         if frames:
             confusion.update(frames)
-            timelines.append((runs(t for t, _ in frames), runs(p for _, p in frames)))
+            constant += max(Counter(tool for tool, _ in frames).values())
+            scored = [0, *accumulate(tool is not None for tool in truth)]
+            timelines.append((_scored_runs(truth, scored), _scored_runs(predicted, scored)))
     if not timelines:
         raise InputError("the true timeline names no tool in any of the analysed frames")
 
@@ -79,6 +102,7 @@ def score_timelines(pairs: Iterable[tuple[Labels, Labels]]) -> TimelineScores:
     return TimelineScores(
         frames=confusion.total(),
         accuracy=sum(confusion[tool, tool] for tool in in_truth) / confusion.total(),
+        constant_accuracy=constant / confusion.total(),
         unknown_share=in_prediction[None] / confusion.total(),
         macro_f1=fmean(classes[tool].f1 for tool in in_truth),
         classes=classes,
@@ -116,6 +140,12 @@ def matched_segments(truth: Sequence[Run], predicted: Sequence[Run], min_iou: fl
         if best is not None and overlaps[best] >= min_iou:
             matched.add(best)
     return len(matched)
+
+
+def _scored_runs(tools: Labels, scored: Sequence[int]) -> list[Run]:
+    """`scored` says how many frames before each are scored; places count those frames alone."""
+    moved = (Run(tool, scored[start], scored[stop]) for tool, start, stop in runs(tools))
+    return [run for run in moved if run.stop > run.start]
 
 
 def _iou(first: Run, second: Run) -> float:

@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from toolsight.stream.errors import InputError
-from toolsight.stream.report.timeline import runs
-from toolsight.stream.timelines.metrics import edit_score, matched_segments, score_timelines
+from toolsight.stream.timelines.metrics import edit_score, matched_segments, runs, score_timelines
 
 pairs_of_labels = st.lists(
     st.tuples(st.sampled_from("abc"), st.sampled_from(["a", "b", "d", None])), min_size=1
@@ -33,6 +32,18 @@ def test_unknown_is_wrong_and_frames_without_truth_are_left_out():
     scores = score_timelines([(["a", "a", None, "a"], ["a", None, "b", "a"])])
     assert (scores.frames, scores.accuracy, scores.unknown_share) == (3, 2 / 3, 1 / 3)
     assert scores.segments == 3
+
+
+def test_uses_on_both_sides_of_a_gap_in_the_truth_stay_apart():
+    truth = ["a"] * 5 + [None] * 30 + ["a"] * 5
+    throughout = score_timelines([(truth, "a" * 40)])
+    assert (throughout.true_segments, throughout.segments) == (2, 1)
+    assert (throughout.f1_at[25], throughout.edit) == (2 / 3, 0.5)
+    assert score_timelines([(truth, "a" * 5 + "b" * 30 + "a" * 5)]).f1_at[50] == 1
+
+
+def test_the_constant_answer_is_each_hands_commonest_tool():
+    assert score_timelines([("aaab", "cccc"), ("bbcd", "cccc")]).constant_accuracy == 5 / 8
 
 
 def test_segments_of_two_hands_are_not_joined():
