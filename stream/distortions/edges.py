@@ -5,12 +5,12 @@ from typing import Final, Literal
 import cv2
 import numpy as np
 
-from toolsight.stream.common.arrays import Array
-from toolsight.stream.distortions.sample import Sample
+from toolsight.stream.common.arrays import Array, Pixels
 
 Edges = Array
 """[row, column, (x, y)] float32: the direction of the edge, of length 0 (flat) to 1."""
-Place = Literal["here", "shifted", "unknown"]
+Place = Literal["here", "shifted", "covered", "unknown"]
+"""`covered`: too little is in sight to tell. `unknown`: nothing in sight is recognised."""
 
 TILE: Final = 15
 SEARCH: Final = 8
@@ -19,16 +19,17 @@ LEAST_SHIFT: Final = 1.4
 CLEARLY_HERE: Final = 0.6
 TILE_MATCH: Final = 0.65
 TILE_ENERGY: Final = 12.0
+RIGID_TILES_WH: Final = (5, 4)
+RIGID_MATCH: Final = 0.9
+RIGID_SHARE: Final = 0.15
 
 
-def edges_of(sample: Sample) -> Edges:
-    x, y = (gradient.astype(np.float32) for gradient in cv2.spatialGradient(sample.small_luma))
+def edges_of(small_luma: Pixels, shown: Pixels) -> Edges:
+    x, y = (gradient.astype(np.float32) for gradient in cv2.spatialGradient(small_luma))
     length = cv2.magnitude(x, y)
     # Faint edges count for less, by the picture's own measure and never down to its noise.
-    length += max(0.5 * cv2.mean(length, sample.shown)[0], 4.0)
-    edges = cv2.merge([x / length, y / length])
-    edges[sample.shown == 0] = 0
-    return edges
+    length += max(0.5 * cv2.mean(length, shown)[0], 4.0)
+    return cv2.copyTo(cv2.merge([x / length, y / length]), shown)
 
 
 def agreement(edges: Edges, reference: Edges) -> float:
@@ -38,7 +39,7 @@ def agreement(edges: Edges, reference: Edges) -> float:
 
 def place_of(edges: Edges, reference: Edges) -> Place:
     """Each tile of the reference is looked for nearby. Hands and people hide some, or move."""
-    if agreement(edges, reference) >= CLEARLY_HERE:
+    if (agreed := agreement(edges, reference)) >= CLEARLY_HERE:
         return "here"
     padded = cv2.copyMakeBorder(edges, *[SEARCH] * 4, cv2.BORDER_CONSTANT)
     here = shifted = tiles = 0
@@ -60,4 +61,23 @@ def place_of(edges: Edges, reference: Edges) -> Place:
                 shifted += 1
     if shifted >= max(3, 0.3 * tiles, 2 * here):
         return "shifted"
-    return "here" if here >= max(1, 0.1 * tiles) else "unknown"
+    if here >= max(1, 0.1 * tiles):
+        return "here"
+    textured = tile_products(edges, edges, (10, 6)) > 0.12
+    return "covered" if agreed >= 0.1 and textured.mean() < 0.7 else "unknown"
+
+
+def is_rigid(edges: Edges, other: Edges) -> bool:
+    """Whether some parts are alike to a fraction of a pixel, which no hand-held camera manages."""
+    shared, own, others = (
+        tile_products(a, b, RIGID_TILES_WH)
+        for a, b in ((edges, other), (edges, edges), (other, other))
+    )
+    energy = (own + others) / 2
+    textured = energy > 0.05
+    alike = textured & (shared > RIGID_MATCH * energy)
+    return bool(alike.sum() >= max(2, RIGID_SHARE * textured.sum()))
+
+
+def tile_products(edges: Edges, other: Edges, tiles_wh: tuple[int, int]) -> Array:
+    return np.asarray(cv2.resize(edges * other, tiles_wh, interpolation=cv2.INTER_AREA).sum(2))

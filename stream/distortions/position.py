@@ -5,17 +5,15 @@ from typing import Final
 import cv2
 import numpy as np
 
-from toolsight.stream.distortions.edges import Edges, Place, agreement, place_of
+from toolsight.stream.distortions.edges import Edges, Place, agreement, is_rigid, place_of
 
 MEMORY_CHECKS: Final = 60
 FIXED_AFTER_CHECKS: Final = 4
 FIXED_AGAIN_AFTER_CHECKS: Final = 120
 """For a camera that was seen moving: a scope or a head rests now and then."""
 DRIFT_EVERY_CHECKS: Final = 20
-RIGID_TILES_WH: Final = (5, 4)
-RIGID_MATCH: Final = 0.9
-RIGID_SHARE: Final = 0.15
 LEAST_ENERGY: Final = 60.0
+JOLT: Final = 0.6
 
 
 class Position:
@@ -24,7 +22,7 @@ class Position:
         """The mean of recent edges, in which what moves fades out. None for a moving camera."""
         self.checks = 0 if reference is None else MEMORY_CHECKS
         """How many checks have found the camera in its place."""
-        self.steady = False
+        self.steady = True
         """Whether the last two pictures were taken from one place."""
         self._anchor = reference
         self._last: Edges | None = None
@@ -36,8 +34,8 @@ class Position:
             self._wait_for_rest(edges, last)
             return "here"
         place = place_of(edges, self.reference)
+        self.steady = place == "here" or (last is not None and is_rigid(edges, last))
         if place != "here":
-            self.steady = last is not None and _is_rigid(edges, last)
             return place
         self.checks += 1
         cv2.accumulateWeighted(edges, self.reference, 1 / min(self.checks, MEMORY_CHECKS))
@@ -45,13 +43,20 @@ class Position:
             self._check_drift(self.reference)
         return place
 
-    def forget(self) -> None:
-        """For a camera that turns out to be a moving one."""
+    def jolted(self, edges: Edges) -> bool:
+        """Between two checks. Cheap while the picture stays much as it was."""
+        if self.reference is None or self._last is None or agreement(edges, self._last) > JOLT:
+            return False
+        self._last = edges
+        return place_of(edges, self.reference) != "here"
+
+    def forget(self, moving: bool) -> None:
         self.reference = self._anchor = None
-        self.checks, self._needed = 0, FIXED_AGAIN_AFTER_CHECKS
+        self.checks, self._unsteady = 0, 0
+        self._needed = FIXED_AGAIN_AFTER_CHECKS if moving else FIXED_AFTER_CHECKS
 
     def _wait_for_rest(self, edges: Edges, last: Edges | None) -> None:
-        if self._anchor is not None and _is_rigid(edges, self._anchor / self.checks):
+        if self._anchor is not None and is_rigid(edges, self._anchor / self.checks):
             self._anchor, self.checks = self._anchor + edges, self.checks + 1
             if self.checks >= self._needed:
                 self.reference, self._anchor = self._anchor / self.checks, None
@@ -69,15 +74,3 @@ class Position:
             self.reference = self._anchor.copy()
         elif self._anchor is None or agreement(reference, self._anchor) < 0.2:
             self._anchor = reference.copy()
-
-
-def _is_rigid(edges: Edges, other: Edges) -> bool:
-    """Whether some parts are alike to a fraction of a pixel, which no hand-held camera manages."""
-
-    def per_tile(a: Edges, b: Edges) -> Edges:
-        return np.asarray(cv2.resize(a * b, RIGID_TILES_WH, interpolation=cv2.INTER_AREA).sum(2))
-
-    shared, energy = per_tile(edges, other), (per_tile(edges, edges) + per_tile(other, other)) / 2
-    textured = energy > 0.05
-    alike = textured & (shared > RIGID_MATCH * energy)
-    return bool(alike.sum() >= max(2, RIGID_SHARE * textured.sum()))

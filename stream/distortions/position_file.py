@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import Final
 
+import cv2
 import numpy as np
 
 from toolsight.stream.common.arrays import Pixels
@@ -23,10 +24,12 @@ def load_position(path: Path, shown: Pixels, crop: tuple[float, ...]) -> Edges |
     """None after the masks or the crop were changed: whoever did that saw the picture."""
     try:
         with np.load(path) as stored:
-            same = np.array_equal(stored["shown"], shown)
+            # At another resolution, a mask's edge may round the other way.
+            same = np.mean(stored["shown"] != shown) < 0.02
             if same and np.allclose(stored["crop"], crop, atol=0.005):
                 edges: Edges = stored["edges"].reshape(*shown.shape, 2).astype(np.float32) / SCALE
-                return edges
+                return cv2.copyTo(edges, shown)
+        path.unlink()  # It may hold what is masked now.
     except FileNotFoundError:
         pass
     except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:

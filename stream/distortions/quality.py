@@ -30,6 +30,10 @@ class Quality(NamedTuple):
     veil: float
     """The weakest colour of the darkest parts. Smoke and fog add white to it."""
     contrast: float
+    colour: float
+    """The mean difference between a pixel's strongest and weakest colour."""
+    detail: float
+    """The height of the stronger edges."""
     sharpness: float
     """Of the sharper tiles: about 0.8 for a crisp edge, and 0.17 for the softest."""
 
@@ -53,8 +57,10 @@ def measure(sample: Sample) -> tuple[Quality, Tiles]:
         mean=max(float(mean[0, 0]) - 16, 0) * 255 / 219,
         highlights=float(levels.searchsorted(0.97)),
         burnt=float(1 - levels[BURNT_LEVEL - 1]),
-        veil=float(_shares_below(weakest, inside).searchsorted(0.05)),
+        veil=float(_shares_below(weakest, inside).searchsorted(0.02)),
         contrast=float(contrast[0, 0]) * 255 / 219,
+        colour=cv2.mean(cv2.subtract(strongest, weakest), sample.shown)[0],
+        detail=float(np.sort(wide_edges, None)[-4]),
         sharpness=float(ratios[int(0.75 * len(ratios))]) if len(ratios) else 0.0,
     )
     tile_levels = cv2.resize(sample.small_luma, TILES_WH, interpolation=cv2.INTER_AREA)
@@ -85,13 +91,14 @@ def _tile_edges(sample: Sample, span: int) -> Floats:
 
 def fault_by_itself(now: Quality) -> PictureFault | None:
     """For a picture with nothing to compare it with. Only a plain fault is named."""
-    if now.burnt > 0.5:
+    if now.burnt > 0.45:
         return "overexposed"
-    if now.highlights < 70:
+    if now.highlights < 100 and now.mean < 65 and now.detail < 90:
         return "dark"
-    if now.veil > 100 and now.contrast < 25:
+    # An X-ray has no black either, nor do crisp things on a plain, pale cloth.
+    if now.veil > 48 + 1.3 * now.contrast and now.colour > 1 and now.detail < 5 * now.contrast:
         return "hazy"
-    if now.sharpness < 0.3:
+    if now.sharpness < 0.37:
         return "out_of_focus"
     return None
 
@@ -102,7 +109,7 @@ def fault_against(now: Quality, normal: Quality) -> PictureFault | None:
         return "overexposed"
     if now.highlights < 0.65 * normal.highlights and now.mean < 0.6 * normal.mean:
         return "dark"
-    if now.veil > normal.veil + 35 and now.contrast < 0.8 * normal.contrast:
+    if now.veil > normal.veil + 30 and now.contrast < 0.85 * normal.contrast:
         return "hazy"
     if now.sharpness < 0.62 * normal.sharpness:
         return "out_of_focus"

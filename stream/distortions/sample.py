@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.video.canvas import Canvas
 from toolsight.stream.video.frame import Frame
 
 SAMPLE_WH: Final = (320, 240)
@@ -33,21 +34,19 @@ class Sample(NamedTuple):
 
 
 def take_sample(frame: Frame, shown: Pixels) -> Sample:
-    luma, blue, red = frame.render(SAMPLE_WH).planes
-    # Halving averages four pixels, several times faster than an area resize by four.
-    small = cv2.resize(cv2.resize(luma, blue.shape[::-1]), SMALL_WH)
-    planes = cv2.merge([small, cv2.resize(red, SMALL_WH), cv2.resize(blue, SMALL_WH)])
-    full_range = cv2.addWeighted(planes, 255 / 219, planes, 0, 0, dtype=cv2.CV_16S)
-    full_range = cv2.subtract(full_range, (16 * 255 / 219, 21, 21, 0), dtype=cv2.CV_8U)  # type: ignore[call-overload]
-    rgb = cv2.cvtColor(full_range, cv2.COLOR_YCrCb2RGB)
-    return Sample(luma, np.asarray(small, np.uint8), np.asarray(rgb, np.uint8), shown)
+    canvas, small = frame.unblurred().render(SAMPLE_WH), Canvas(SMALL_WH)
+    for plane, out in zip(canvas.planes, small.planes, strict=True):
+        # Halving averages four pixels, several times faster than an area resize by four.
+        half = cv2.resize(plane, (plane.shape[1] // 2, plane.shape[0] // 2))
+        cv2.resize(half, out.shape[::-1], dst=out)
+    return Sample(canvas.planes[0], small.planes[0], small.to_rgb(), shown)
 
 
 def shown_part(frame: Frame) -> Pixels:
     """Found by rendering a white frame, so that it cannot disagree with what is painted over."""
     white = np.full((frame.image.height, frame.image.width), 255, np.uint8)
     image = av.VideoFrame.from_ndarray(white, "gray")
-    luma = replace(frame, image=image).render(SMALL_WH).planes[0]
+    luma = replace(frame, image=image).unblurred().render(SMALL_WH).planes[0]
     return np.asarray(cv2.erode(255 * (luma > 200).astype(np.uint8), MASK_MARGIN), np.uint8)
 
 

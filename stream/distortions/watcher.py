@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
@@ -69,10 +70,19 @@ class PictureWatcher:
         return not 0 <= since_s < CHECK_EVERY_S - TIMESTAMP_JITTER_S or self._confirmed.is_set()
 
     def push(self, frame: Frame) -> list[HealthEvent]:
+        """Takes every frame, and reads the pixels of few."""
         self._latest_s = frame.time_s
-        changes = self._check(frame) if self.due(frame.time_s) else []
+        if not frame.decoded:
+            return []
+        changes = []
+        if self.due(frame.time_s):
+            changes = self._check(frame)
+        elif self._picture and frame.geometry.masks and not self.displaced:
+            # Half a second of a face would be half a second too much.
+            self._picture.glance(take_sample(frame, self._shown))
+            self.displaced = self._picture.displaced
         if self._health:
-            changes += self._health.offer(frame.time_s, frame.to_rgb)
+            changes += self._in_picture(self._health.offer(frame.time_s, frame.unblurred().to_rgb))
         return self._publish(changes) if changes or self._health else changes
 
     def confirm(self) -> None:
@@ -85,12 +95,16 @@ class PictureWatcher:
         if self._picture:
             self._picture.interrupt()
         changes = self._end([kind for kind in self._events if kind != "moved"])
-        return self._publish(changes + (self._health.interrupt() if self._health else []))
+        return self._publish(
+            changes + self._in_picture(self._health.interrupt() if self._health else [])
+        )
 
     def close(self) -> list[HealthEvent]:
         """Every event that began has ended afterwards."""
         changes = self._end(list(self._events))
-        return self._publish(changes + (self._health.close() if self._health else []))
+        return self._publish(
+            changes + self._in_picture(self._health.close() if self._health else [])
+        )
 
     def _check(self, frame: Frame) -> list[HealthEvent]:
         self._checked_s = frame.time_s
@@ -100,18 +114,15 @@ class PictureWatcher:
             self._adopt(frame)
         if not self._shown.any():
             return []
-        changes, masked = [], bool(frame.geometry.view.masks)
+        if self._picture is None:
+            stored = self._remember and load_position(self._remember, self._shown, self._crop)
+            self._picture = WholePicture(stored, bool(frame.geometry.masks))
+        changes, picture = [], self._picture
         if self._confirmed.is_set():
             self._confirmed.clear()
-            changes = self._end(list(self._events))
-            self._picture, self._saved_s = WholePicture(None, masked, confirmed=True), -math.inf
+            picture.confirm(frame.time_s)
+            changes, self._saved_s = self._end(list(self._events)), -math.inf
             self._save()
-        if self._picture is None:
-            stored = (
-                load_position(self._remember, self._shown, self._crop) if self._remember else None
-            )
-            self._picture = WholePicture(stored, masked)
-        picture = self._picture
         picture.push(frame.time_s, take_sample(frame, self._shown))
         self.displaced = picture.displaced
         for kind in [kind for kind in self._events if kind not in picture.faults]:
@@ -121,7 +132,7 @@ class PictureWatcher:
             if kind not in self._events:
                 self._events[kind] = HealthEvent(kind, start_s, None, self._box)
                 changes.append(self._events[kind])
-        has_place = picture.position.reference is not None and not picture.displaced
+        has_place = picture.position.reference is not None and picture.proven and not self.displaced
         if has_place and abs(frame.time_s - self._saved_s) >= SAVE_EVERY_S:
             self._saved_s = frame.time_s
             self._save()
@@ -131,6 +142,9 @@ class PictureWatcher:
         """Another size of the same picture changes nothing. Other masks start afresh."""
         shown, self._box = shown_part(frame), frame.geometry.region
         crop = tuple(np.divide(self._box, frame.geometry.picture_wh * 2).tolist())
+        if not shown.any():  # The shape has changed under a mask, and nothing is shown.
+            self._shown = shown
+            return
         if frame.geometry.view != self._view:
             self._picture, self._saved_s = None, -math.inf
         self._view, self._shown, self._crop = frame.geometry.view, shown, crop
@@ -142,6 +156,14 @@ class PictureWatcher:
     def _end(self, kinds: list[PictureFault]) -> list[HealthEvent]:
         return [replace(self._events.pop(kind), end=self._latest_s) for kind in kinds]
 
+    def _in_picture(self, events: Iterable[HealthEvent]) -> list[HealthEvent]:
+        """The network saw only the crop."""
+        x, y = self._box[:2]
+        return [
+            replace(e, box=(e.box[0] + x, e.box[1] + y, e.box[2] + x, e.box[3] + y)) for e in events
+        ]
+
     def _publish(self, changes: list[HealthEvent]) -> list[HealthEvent]:
-        self.active = (*self._events.values(), *(self._health.active if self._health else ()))
+        regions = self._in_picture(self._health.active if self._health else ())
+        self.active = (*self._events.values(), *regions)
         return changes

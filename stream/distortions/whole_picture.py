@@ -1,11 +1,10 @@
 """Turns a feed's samples into the whole-picture faults that last. No I/O, thread or clock."""
 
-import math
 from typing import Final
 
-from toolsight.stream.distortions.edges import Edges, edges_of
+from toolsight.stream.distortions.edges import Edges, Place, edges_of
 from toolsight.stream.distortions.kinds import PictureFault
-from toolsight.stream.distortions.normal import NormalPicture
+from toolsight.stream.distortions.normal import Judgement, NormalPicture
 from toolsight.stream.distortions.position import Position
 from toolsight.stream.distortions.quality import measure
 from toolsight.stream.distortions.sample import Sample, is_black, is_unchanged
@@ -18,21 +17,38 @@ COVERED_AFTER_S: Final = 10.0
 """For a picture that may be a hand or a back before the lens."""
 OVER_AFTER_S: Final = 0.9
 MOVED_AFTER_S: Final = 2.4
+SETTLED_AFTER_S: Final = 1.4
 PROVEN_FIXED_CHECKS: Final = 60
 
 
 class WholePicture:
-    def __init__(self, reference: Edges | None, masked: bool, confirmed: bool = False) -> None:
+    def __init__(self, reference: Edges | None, masked: bool) -> None:
         self.faults: dict[PictureFault, float] = {}
         """Those that last, with their start."""
         self.ended_s: dict[PictureFault, float] = {}
         """When each was last over."""
-        self.displaced = reference is not None
-        self.position, self._masked = Position(reference), masked
-        self._normal = NormalPicture(trusted=confirmed)
+        self.displaced = False
+        self.position, self._masked, self._normal = Position(reference), masked, NormalPicture()
         self._here_s: float | None = None
-        self._moved_checks_s: list[float] = []
+        self._settled_s: float | None = None
         self.interrupt()
+
+    @property
+    def proven(self) -> bool:
+        """Whether the camera must be taken for a fixed one, and not for a scope at rest."""
+        return self._masked or self.position.checks >= PROVEN_FIXED_CHECKS
+
+    def confirm(self, time_s: float) -> None:
+        """The next picture is the normal one, wherever it points and however it looks."""
+        for kind in list(self.faults):
+            self._set(kind, None, time_s)
+        self.interrupt()
+        self.position.forget(moving=not self.position.steady)
+        self._normal = NormalPicture(trusted=True)
+
+    def glance(self, sample: Sample) -> None:
+        """Between two checks: notices a knock at once."""
+        self.displaced = self.position.jolted(edges_of(sample.small_luma, sample.shown))
 
     def interrupt(self) -> None:
         """Nothing is known across an outage, but a camera that was moved stays so."""
@@ -40,7 +56,7 @@ class WholePicture:
         self._still: tuple[Sample, float] | None = None
         self._suspected: dict[PictureFault, tuple[float, float]] = {}
         self._clear_s: dict[PictureFault, float] = {}
-        self._here_s, self._moved_checks_s = None, []
+        self._here_s = self._settled_s = None
 
     def push(self, time_s: float, sample: Sample) -> None:
         black = is_black(sample)
@@ -48,11 +64,13 @@ class WholePicture:
             self._still = sample, time_s
         frozen = time_s - self._still[1] >= FROZEN_AFTER_S
         self._set("frozen", self._still[1] if frozen else None, time_s)
-        fault, same_scene = ("black", True) if black else self._normal.judge(*measure(sample))
+        judgement = Judgement("black") if black else self._normal.judge(*measure(sample))
+        fault, same_scene = judgement
         fixed = self.position.reference is not None
         covered = fixed and not same_scene and fault in {"hazy", "out_of_focus", "dark"}
         self._follow_quality(time_s, fault, COVERED_AFTER_S if covered else FAULT_AFTER_S)
-        self._follow_position(time_s, sample, legible=fault is None)
+        place = self.position.push(edges_of(sample.small_luma, sample.shown))
+        self._follow_position(time_s, place, judgement)
 
     def _follow_quality(self, time_s: float, fault: PictureFault | None, after_s: float) -> None:
         if fault:
@@ -68,30 +86,30 @@ class WholePicture:
                 del self._suspected[kind], self._clear_s[kind]
                 self._set(kind, None, clear_s)
 
-    def _follow_position(self, time_s: float, sample: Sample, legible: bool) -> None:
-        place = self.position.push(edges_of(sample))
+    def _follow_position(self, time_s: float, place: Place, judgement: Judgement) -> None:
         self.displaced = place != "here"
         if place == "here":
             if "moved" in self.faults:
                 self._normal = NormalPicture()
-            self._here_s, self._moved_checks_s = time_s, []
+            self._here_s, self._settled_s = time_s, None
             self._set("moved", None, time_s)
             return
-        self._here_s = time_s if self._here_s is None else self._here_s
+        if self._here_s is None:
+            self._here_s = time_s
         if "moved" in self.faults:
             return
-        if self.position.steady and (legible or place == "shifted"):
-            self._moved_checks_s.append(time_s)
-        settled_s = time_s - min(self._moved_checks_s, default=math.inf)
-        away_s = time_s - self._here_s
-        proven = self._masked or self.position.checks >= PROVEN_FIXED_CHECKS
-        if (
-            away_s >= MOVED_AFTER_S and settled_s >= 1.4 and self._moved_checks_s[-1] == time_s
-        ) or (away_s >= COVERED_AFTER_S and legible and proven):
+        away_s, steady, sound = time_s - self._here_s, self.position.steady, not judgement.fault
+        settled = steady and (place == "shifted" or (place == "unknown" and sound))
+        if settled and self._settled_s is None:
+            self._settled_s = time_s
+        knocked = settled and time_s - (self._settled_s or 0) >= SETTLED_AFTER_S
+        # Carried off, or left facing a wall or a dark corner.
+        lost = (sound and self.proven) or (steady and not judgement.same_scene)
+        if (knocked and away_s >= MOVED_AFTER_S) or (lost and away_s >= COVERED_AFTER_S):
             self._set("moved", self._here_s, time_s)
             self._normal = NormalPicture()
-        elif away_s >= MOVED_AFTER_S and legible and not proven and not self._moved_checks_s:
-            self.position.forget()
+        elif away_s >= MOVED_AFTER_S and sound and not (self.proven or self._settled_s or steady):
+            self.position.forget(moving=True)
 
     def _set(self, kind: PictureFault, start_s: float | None, time_s: float) -> None:
         if start_s is not None:
