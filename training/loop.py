@@ -102,7 +102,7 @@ def train(
     batches: Callable[[int], Iterable[Batch]],
     loss: Callable[[Network, Batch], Tensor],
     schedule: Schedule,
-    out: Path,
+    out: Path | None,
     *,
     validate: Callable[[Network], Mapping[str, float]] | None = None,
     resume: bool = False,
@@ -112,18 +112,19 @@ def train(
     on_check: Callable[[Figures], object] | None = None,
     progress: Progress = no_progress,
 ) -> list[Figures]:
-    """Trains `network` where it lies, and writes checkpoint.pt, history.csv and curves.png.
+    """Trains `network` where it lies, with checkpoint.pt, history.csv and curves.png in `out`.
 
     `batches(step)` yields the batches from that step on, and is called again when it runs out.
     Their tensors are moved to the network's device. On CUDA, `mixed_precision` runs `loss` in
     bfloat16. With `average_decay`, a moving average of the weights is validated and kept.
     """
-    require_run_folder(out, resume)
+    if out:
+        require_run_folder(out, resume)
     device = next(network.parameters()).device
     on_gpu = device.type == "cuda"
     bfloat16 = mixed_precision and on_gpu and torch.cuda.is_bf16_supported(False)
     run = _Run(network, optimizer, average_decay)
-    if resume:
+    if out and resume:
         run.restore(out)
     step, seconds = run.position()
     started = time.monotonic() - seconds
@@ -156,7 +157,7 @@ def train(
                 with torch.no_grad():
                     figures |= {name: float(v) for name, v in validate(run.kept.eval()).items()}
             run.history.append(figures)
-            if (
+            if out and (
                 due == schedule.checks
                 or due // schedule.save_every > checked // schedule.save_every
             ):

@@ -1,6 +1,7 @@
 """The part of the general network that learns: small YOLO heads on the backbone's features."""
 
 import json
+from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Final
@@ -40,7 +41,7 @@ def to_cells(features: Tensor) -> Tensor:
 
 def _block(inputs: int, kernel: int = 3, stride: int = 1) -> nn.Module:
     convolution = nn.Conv2d(inputs, WIDTH, kernel, stride, kernel // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(WIDTH), nn.ReLU())
+    return nn.Sequential(OrderedDict(conv=convolution, bn=nn.BatchNorm2d(WIDTH), act=nn.ReLU()))
 
 
 class Member(nn.Module):

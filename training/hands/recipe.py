@@ -7,13 +7,17 @@ from typing import Final, Literal, get_args
 
 from toolsight.stream.errors import SettingsError
 
-Architecture = Literal["slim", "n", "s", "m", "l", "x", "dinov2"]
+Architecture = Literal["slim", "n", "s", "m", "l", "x", "dinov2", "general"]
 OptimizerName = Literal["muon", "sgd", "adam", "adamw"]
 Flip = Literal["swap", "naive", "none"]
 """`swap` mirrors a picture and swaps left and right in its labels; `naive` leaves them wrong."""
 
 BUNDLED: Final = "bundled"
 NOTHING: Final = "nothing"
+GENERAL: Final = "general"
+GENERAL_SCENES: Final = 10_000
+GENERAL_EPOCHS: Final = 12
+MAX_SCENES: Final = 1_000_000
 EPOCHS_FROM_NOTHING: Final = 180
 EPOCHS_FROM_WEIGHTS: Final = 100
 MIN_DEFAULT_PICTURES: Final = 16_000
@@ -40,7 +44,7 @@ class Recipe:
     full_size: bool = False
     """Unless set, a run from nothing and without a teacher starts on windows around the hands."""
     teacher: str | None = None
-    """`bundled`, a run or a checkpoint."""
+    """`bundled`, a run or a checkpoint; or `general`, the bundled general network."""
     unlabelled: tuple[Path, ...] = ()
     """Videos and pictures, or folders of them, for the teacher to label."""
     negatives: tuple[Path, ...] = ()
@@ -53,6 +57,12 @@ class Recipe:
     rate: float | None = None
     flip: Flip = "swap"
     seed: int = 0
+    backgrounds: tuple[Path, ...] = ()
+    """Folders of pictures without hands. With them, hands are also shown in made-up scenes."""
+    hands: tuple[Path, ...] = ()
+    """Folders of any hands for those scenes, each with a labels.csv."""
+    scenes: int | None = None
+    """How many. Default: 10,000 for the general network, and one for each still otherwise."""
 
     def __post_init__(self) -> None:
         if not self.data:
@@ -80,6 +90,14 @@ class Recipe:
             )
         if self.unlabelled and not self.teacher:
             raise SettingsError("--unlabelled needs a --teacher to label it, such as `bundled`")
+        if not self.backgrounds and (self.network == GENERAL or self.hands or self.scenes):
+            raise SettingsError("scenes need --backgrounds: folders of pictures without hands")
+        if self.scenes is not None and not 1 <= self.scenes <= MAX_SCENES:
+            raise SettingsError(f"--scenes must be from 1 to {MAX_SCENES:,}")
+        if self.network == GENERAL:
+            for name in "mix", "size_wh", "teacher", "negatives":
+                if getattr(self, name):
+                    raise SettingsError(f"the general network takes no --{name.partition('_')[0]}")
         if self.network == "dinov2" and self.start in (None, BUNDLED):
             raise SettingsError(
                 "--network dinov2 starts from a folder: run `hf download facebook/dinov2-small "
@@ -88,7 +106,7 @@ class Recipe:
 
     @property
     def origin(self) -> str:
-        return self.start or (BUNDLED if self.network in (None, "slim") else NOTHING)
+        return self.start or (BUNDLED if self.network in (None, "slim", GENERAL) else NOTHING)
 
     @property
     def windowed(self) -> bool:
@@ -105,6 +123,7 @@ class Recipe:
         if self.minutes and not self.epochs:
             return None
         usual = EPOCHS_FROM_NOTHING if self.origin == NOTHING else EPOCHS_FROM_WEIGHTS
+        usual = GENERAL_EPOCHS if self.network == GENERAL else usual
         pictures = (self.epochs or usual) * still_count
         return math.ceil(max(pictures, 0 if self.epochs else MIN_DEFAULT_PICTURES) / self.batch)
 

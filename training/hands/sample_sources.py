@@ -36,6 +36,9 @@ class PictureStore:
     def picture_bytes(self) -> int:
         return self.size_wh[0] * self.size_wh[1] * 3
 
+    def get(self, picture: Path | Pixels) -> Pixels:
+        return self.read(picture) if isinstance(picture, Path) else picture
+
     def read(self, path: Path) -> Pixels:
         if (picture := self._kept.get(path)) is None:
             picture = read_picture(path)
@@ -78,7 +81,7 @@ class SampleSource:
     def draw(self, random: Random, weighted_share: float = 1.0) -> Sample:
         weights = self._summed_weights if random.random() < weighted_share else None
         ((picture, labels),) = random.choices(self.entries, cum_weights=weights)
-        return self._store.read(picture) if isinstance(picture, Path) else picture, labels
+        return self._store.get(picture), labels
 
 
 def rarity(entries: Sequence[Entry]) -> list[float]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Final
 
@@ -9,7 +10,7 @@ from toolsight.stream.errors import InputError
 from toolsight.training.hands.class_list import ClassList
 from toolsight.training.hands.dataset import DataSet, Label, Still, read_dataset
 from toolsight.training.hands.layouts import Split
-from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.recipe import GENERAL, Recipe
 from toolsight.training.hands.sample_sources import (
     PictureStore,
     SampleSource,
@@ -32,6 +33,8 @@ class TrainingData:
         self.classes = ClassList.covering(self.data_sets)
         self.unlabelled = media_files(recipe.unlabelled)
         self.negatives = media_files(recipe.negatives)
+        self.backgrounds = [media_files([source]) for source in recipe.backgrounds]
+        self.hand_folders = recipe.hands
         splits: tuple[Split, ...] = ("train", "valid") if recipe.include_valid else ("train",)
         self.training = [self._stills(data_set, splits) for data_set in self.data_sets]
         """One list for each data set, with the model's class numbers."""
@@ -55,7 +58,8 @@ class TrainingData:
     def files(self) -> list[Path]:
         """All that the network learns from."""
         label_files = [s.label_file for stills in self.training for s in stills if s.label_file]
-        return [*self.pictures(), *label_files, *self.unlabelled, *self.negatives]
+        scenery = chain(*self.backgrounds, media_files(self.hand_folders))
+        return [*self.pictures(), *label_files, *self.unlabelled, *self.negatives, *scenery]
 
     def sample_sources(self, store: PictureStore) -> list[SampleSource]:
         mix = self._recipe.mix or [len(stills) for stills in self.training]
@@ -66,7 +70,7 @@ class TrainingData:
                 SampleSource(entries, store, share / sum(mix), True, rarity(entries))
             )
         for files, share, labelled in (
-            (self.unlabelled, UNLABELLED_SHARE, False),
+            ([] if self._recipe.teacher == GENERAL else self.unlabelled, UNLABELLED_SHARE, False),
             (self.negatives, NEGATIVE_SHARE, True),
         ):
             if files:

@@ -16,8 +16,8 @@ from toolsight.training.scenes.instruments import DRAWN_TOOLS, draw_instrument
 from toolsight.training.scenes.pasting import Dress, HandPaster
 from toolsight.training.scenes.sources import Cutout, Outline, Photo
 
-SHARES: Final = {"plain": 0.12, "turned": 0.1, "other hands": 0.16, "pasted": 0.54, "empty": 0.08}
-HAND_SIZES: Final = (0.13, 0.55)
+SHARES: Final = {"plain": 0.1, "turned": 0.08, "other hands": 0.2, "pasted": 0.54, "empty": 0.08}
+HAND_SIZES: Final = (0.14, 0.62)
 """The root of a glove's area, as a share of the scene's height."""
 MIN_VISIBLE_SHARE: Final = 0.3
 
@@ -58,7 +58,7 @@ class SceneMaker:
         focus, scale = np.array(photo.picture.shape[1::-1]) / 2, 1.0
         if photo.hands:
             points = photo.hands[random.integers(len(photo.hands))].points
-            share = painting.log_uniform(random, *((0.22, 0.6) if plain else (0.25, 1.1)))
+            share = painting.log_uniform(random, *((0.22, 0.6) if plain else (0.3, 1.2)))
             focus, scale = points.mean(0), min(share * size_wh[1] / np.ptp(points, 0).max(), 2.2)
         angle = random.uniform(-1, 1) * (0.2 if plain or random.random() < 0.3 else math.pi)
         target = random.uniform(0.2, 0.8, 2) * size_wh

@@ -76,6 +76,22 @@ def reglove(picture: Array, glove: Array, colour: Array, random: Generator) -> P
     return blend(picture, gloved, cv2.blur(glove, (3, 3)))
 
 
+def sharpened(picture: Array, enlarged: float, random: Generator) -> Array:
+    """With creases, or a network would learn that large hands are what is blurred."""
+    amount, (height, width, _) = random.uniform(0.6, 1.8), picture.shape
+    soft = cv2.GaussianBlur(picture, (0, 0), enlarged)
+    creases = np.full((height, width), 128, np.uint8)
+    for _ in range(random.integers(10, 60)):
+        arc = random.random(2) * (width, height), random.uniform((8, 2), (40, 10))
+        centre, axes = (part.astype(int).tolist() for part in arc)
+        shade = 128 + random.normal(0, 22)
+        cv2.ellipse(
+            creases, centre, axes, random.uniform(0, 360), 20, 160, (shade,), 1, cv2.LINE_AA
+        )
+    crisp = cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
+    return cv2.multiply(crisp, cv2.merge([creases] * 3), scale=1 / 128)
+
+
 def placement(
     centre: Array, target: Array, angle: float, scale: float, flipped: bool, random: Generator
 ) -> Array:

@@ -107,6 +107,9 @@ def _paste(
         skin = painting.reglove(skin, cutout.glove, dress.glove, random)
     warped = cv2.warpAffine(skin, matrix, size_wh, borderMode=cv2.BORDER_REPLICATE)
     opacity = cv2.warpAffine(cv2.blur(shown, (2, 2)), matrix, size_wh)
+    if (enlarged := size / cutout.size) > 1.2 and random.random() < 0.75:
+        warped = painting.sharpened(warped, enlarged, random)
+        opacity = cv2.addWeighted(opacity, enlarged, opacity, 0, 128 * (1 - enlarged))
     picture[:] = painting.blend(picture, warped, opacity)
     if tip is not None and in_front:
         draw_instrument(picture, "forceps", place, tip, size, random)

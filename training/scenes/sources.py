@@ -20,6 +20,7 @@ MIN_GLOVE_PIXELS: Final = 1200
 MIN_CUFF_PIXELS: Final = 25
 CUFF_DARKNESS: Final = 45
 MARGIN: Final = 6
+SKIN_YCRCB: Final = np.array([[30, 135, 85], [255, 180, 135]], np.uint8)
 HANDS_TABLE: Final = "labels.csv"
 EDGES: Final = ("x1", "y1", "x2", "y2")
 
@@ -90,7 +91,22 @@ def read_hand_photos(folder: Path) -> list[Photo]:
         hands[row["file"]].append(Outline(side, None, _ellipse(box)))
     if not hands:
         raise InputError(f"{folder / HANDS_TABLE} lists no hand")
-    return [Photo(read_picture(folder / name), outlines) for name, outlines in hands.items()]
+    photos = (Photo(read_picture(folder / name), outlines) for name, outlines in hands.items())
+    return [photo._replace(gloves=_skin(photo)) for photo in photos]
+
+
+def _skin(photo: Photo) -> Array | None:
+    """Of bare hands, so that they can be given gloves."""
+    inside = np.zeros(photo.picture.shape[:2], np.uint8)
+    for hand in photo.hands:
+        corners = np.array([hand.points.min(0), hand.points.max(0)], int).tolist()
+        cv2.rectangle(inside, *corners, (255,), cv2.FILLED)
+    colours = cv2.cvtColor(photo.picture, cv2.COLOR_RGB2YCrCb)
+    skin = cv2.medianBlur(cv2.inRange(colours, *SKIN_YCRCB), 5)
+    # Where nearly all of a box passes for skin, so does what lies behind the hand.
+    if not 0.3 < cv2.mean(skin, inside)[0] / 255 < 0.8:
+        return None
+    return np.asarray(skin & cv2.blur(_opaque(_grown(inside > 0, 25)), (25, 25)))
 
 
 def _tool_tip(box: Array, hull: Array, marked: Array) -> Array | None:

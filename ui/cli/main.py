@@ -63,6 +63,8 @@ def _arguments() -> list[str]:
 
 
 def main() -> None:
+    # The pipeline has a thread for each core already.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     log = logging.getLogger("toolsight")
     log.handlers = [_SayHandler()]
     log.setLevel(logging.INFO)

@@ -1,0 +1,1 @@
+"""Adapts a model to one camera, from a few boxes, corrected timelines or plain video."""
