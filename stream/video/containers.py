@@ -10,6 +10,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
+from toolsight.stream.common.files import is_dicom
 from toolsight.stream.errors import InputError, first_line
 from toolsight.stream.video.limits import MAX_PIXELS, check_picture_size
 
@@ -33,7 +34,7 @@ def open_container(path: Path) -> InputContainer:
         raise InputError(f"{path}: {cause}")
     try:
         container: InputContainer = av.open(
-            f"file:{path}",  # Or `case:1.mp4` would name a protocol.
+            _content(path),
             options=DECODER_OPTIONS,
             container_options={"format_whitelist": FORMATS, "protocol_whitelist": "file"},
             **ANY_TAG_ENCODING,
@@ -45,6 +46,14 @@ def open_container(path: Path) -> InputContainer:
                 cause = "this MP4 has no index; its recording or copying was cut short"
         raise InputError(f"{path}: {cause}") from error
     return container
+
+
+def _content(path: Path) -> Any:
+    if is_dicom(path):
+        from toolsight.stream.video.dicom_stream import EmbeddedStream
+
+        return EmbeddedStream(path)
+    return f"file:{path}"  # Or `case:1.mp4` would name a protocol.
 
 
 def _why_unreadable(path: Path) -> str | None:

@@ -26,7 +26,7 @@ log = logging.getLogger("toolsight")
 
 def view_for_camera(view: View, picture_wh: Size, camera: str, out: Path | None = None) -> View:
     """`view` for a camera's first picture, which may differ from that of an earlier run."""
-    folders = [*([out / MEMORY] if out else []), *_user_folders()]
+    folders = [*([out / MEMORY] if out else []), state_folder() / "drawn-on"]
 
     def tied(region: AnyRegion) -> AnyRegion:
         if isinstance(region, Area):
@@ -51,13 +51,15 @@ def view_for_camera(view: View, picture_wh: Size, camera: str, out: Path | None 
 
 
 def view_for_videos(view: View, videos: Iterable[Path], out: Path | None = None) -> View:
-    """`view` for videos that may differ in size, among themselves or from earlier ones in `out`.
+    """`view` for videos that may differ in size, among themselves or from earlier ones in `out`."""
+    return view_for_sizes(view, _picture_sizes(videos, View(track=view.track)), out)
 
-    Nothing says which of them a mask was drawn on, so it hides what it would on each.
-    """
+
+def view_for_sizes(view: View, sizes_wh: Iterable[Size], out: Path | None = None) -> View:
+    """Nothing says which picture a shared mask was drawn on, so it hides what it would on each."""
     if not any(map(_is_plain_pixels, view.regions)):
         return view
-    sizes = list(dict.fromkeys(_picture_sizes(videos, View(track=view.track))))
+    sizes = list(dict.fromkeys(sizes_wh))
 
     def readings(region: AnyRegion, kind: str) -> list[AnyRegion]:
         if isinstance(region, Area) or in_fractions(region):
@@ -91,11 +93,13 @@ def _picture_sizes(videos: Iterable[Path], view: View) -> Iterable[Size]:
             yield VideoFile(path, view).geometry.picture_wh
 
 
-def _user_folders() -> list[Path]:
-    with suppress(RuntimeError):  # A service's account may have no home.
-        state = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
-        return [Path(state or Path.home() / ".local/state") / "toolsight/drawn-on"]
-    return []
+def state_folder() -> Path:
+    """For what must outlast a restart. It may not exist yet, or not be writable."""
+    if service := os.environ.get("STATE_DIRECTORY"):  # systemd's
+        return Path(service.split(os.pathsep)[0])
+    state = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
+    # `Path.home` raises for an account without a home.
+    return Path(state or os.path.expanduser("~/.local/state"), "toolsight")  # noqa: PTH111
 
 
 def _first_met(key: str, picture_wh: Size, folders: Sequence[Path]) -> Size:

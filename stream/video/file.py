@@ -1,194 +1,209 @@
-"""A recorded video as a source of frames."""
+"""A recorded video as a source of frames: one file, its chapters, or a feed's segments."""
 
-import bisect
 import copy
 import math
 import threading
-from collections.abc import Generator, Iterator
-from itertools import islice
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Final, TypeAlias
+from typing import TYPE_CHECKING, Final, NamedTuple
 
-import av
-from av.container import InputContainer
-
-from toolsight.stream.errors import InputError, first_line
-from toolsight.stream.runtimes.machine import usable_cores
+from toolsight.stream.common.chapters import chapter_number, chapters_of
+from toolsight.stream.common.files import is_dicom, size_of
+from toolsight.stream.errors import InputError
 from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.view import View
-from toolsight.stream.video.clock import FALLBACK_FPS, Clock
-from toolsight.stream.video.containers import main_video, open_container
 from toolsight.stream.video.frame import Frame
-from toolsight.stream.video.geometry import Geometry
+from toolsight.stream.video.geometry import Geometry, Orientation, Size
+from toolsight.stream.video.packets import add_once
+from toolsight.stream.video.track import Track, Wanted
+from toolsight.stream.video.unfinished import STILL_RECORDING, is_unfinished
 
-STATES_ITS_LENGTH: Final = frozenset({"mov", "matroska", "avi", "asf", "flv"})
-LACKS_DISPLAY_TIMES: Final = frozenset({"avi", "asf"})
-"""These store decoding times alone, from which FFmpeg guesses display times out of order."""
-MAY_BE_SPLICED: Final = frozenset({"mpegts", "mpeg"})
-MAX_SPLICE_GAP_S: Final = 10.0
-LENGTH_TOLERANCE_S: Final = 0.25
-MAX_DECODER_THREADS: Final = 16
-PACKETS_TO_SPLICE: Final = 3
-DAMAGED: Final = "the video is damaged: some frames are missing or corrupt"
+if TYPE_CHECKING:
+    from toolsight.stream.video.cine import Cine
 
-VideoPacket: TypeAlias = "av.Packet[av.VideoStream]"
+ROUNDING_S: Final = 0.001
+"""Tables give times to the millisecond."""
+MAX_SEGMENT_GAP_S: Final = 2.0
+CHANGED_SHAPE: Final = (
+    "the picture changes its shape, and the masks or the crop cannot follow: those frames are black"
+)
+
+
+class Part(NamedTuple):
+    path: Path
+    start_s: float
+    """The time of its first frame."""
 
 
 class VideoFile:
     """Checks the file at once."""
 
     def __init__(self, path: Path, view: View | None = None, span: Span | None = None) -> None:
-        self.path, self.span = path, span or Span()
+        self._begin(Part(path, 0.0), view or View(), span)
+        track = self._first
+        try:
+            geometry = Geometry.of(track.first, self._view, track.pixel_aspect)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        self.geometry = geometry.following(track.first, track.coded_aspect)
+        self.is_clean = not self._view.hides
+        """The files themselves show nothing that the view hides."""
+        self.is_segmented = False
+        self._join_chapters()
+
+    @classmethod
+    def of_segments(
+        cls,
+        segments: Iterable[tuple[Path, float]],
+        picture_wh: Size,
+        recorded: View,
+        view: View | None = None,
+        span: Span | None = None,
+    ) -> "VideoFile":
+        """Stored footage, each file with the time of its first frame. Frame numbers are estimates.
+
+        The files already obey `recorded`; `view` may hide more.
+        """
+        parts, span = sorted((Part(*s) for s in segments), key=lambda p: p.start_s), span or Span()
+        parts = [part for part in _from(parts, span.start_s) if part.start_s < span.end_s]
+        if not parts:
+            raise InputError("no footage was recorded in this span")
+        view, self = view or recorded, cls.__new__(cls)
+        view = replace(view, hands_only=view.hands_only and not recorded.hands_only)
+        before = Geometry(picture_wh, recorded, Orientation(), 1)
+        self._begin(parts[0], View(), span)
+        self.geometry = after = replace(before, view=view, holds=before.region)
+        hides_more = view.hands_only or not set(after.masks) <= set(before.masks)
+        self.is_clean = not hides_more and after.region == before.region
+        self.parts, self.duration_s, self.is_segmented = parts, None, True
+        return self
+
+    def _begin(self, part: Part, view: View, span: Span | None) -> None:
+        self.path, self.span, self.parts, self._view = part.path, span or Span(), [part], view
+        self._first = _open(part.path, view)
+        self.fps = self._first.fps
+        self.duration_s = self._first.duration_s
+        """As the file states it, if it does."""
+        self.notes = list(self._first.notes)
+        """What was guessed, chosen among several, or left out."""
         self.problems: list[str] = []
         """What made the last pass incomplete."""
-        with open_container(path) as container:
-            stream = main_video(container, path)
-            self._format = container.format.name.partition(",")[0]
-            self.fps = float(stream.guessed_rate or stream.average_rate or FALLBACK_FPS)
-            self.duration_s = container.duration and container.duration / av.time_base
-            """As the file states it, if it does."""
-            first = next(self._decode(container, stream), None)
-            if first is None:
-                raise InputError(f"{path}: no frame of its video can be decoded")
-            self.first_stamp_s = self._stamp_s(first) or 0.0
+
+    def _join_chapters(self) -> None:
+        if (number := chapter_number(self.path)) > 1:
+            self.notes.append(f"this is chapter {number} of a take, without those before it")
+        for path in chapters_of(self.path)[1:]:
+            start_s = self.parts[-1].start_s + self._stated_length_s(self.parts[-1])
+            self.parts.append(Part(path, round(start_s, 6)))
+        if len(self.parts) > 1:
+            self.duration_s = self.parts[-1].start_s + self._stated_length_s(self.parts[-1])
+            names = ", ".join(part.path.name for part in self.parts)
+            self.notes.append(f"the chapters {names} are read as one recording")
+
+    def _stated_length_s(self, part: Part) -> float:
+        try:
+            return self._track(part).length_s or 0
+        except InputError:  # Reading reports it, and keeps the other chapters.
+            return 0
+
+    def _track(self, part: Part) -> "Track | Cine":
+        return self._first if part.path == self.path else _open(part.path, self._view)
+
+    def tracks(self, start_s: float, end_s: float) -> Iterator[tuple["Track | Cine", float]]:
+        """Each readable file that may reach into this span, with the time of its first frame."""
+        for part in _from(self.parts, start_s):
+            if part.start_s >= end_s and part is not self.parts[0]:
+                return
             try:
-                self.geometry = Geometry.of(first, view or View(), stream.sample_aspect_ratio)
+                yield self._track(part), part.start_s
             except InputError as error:
-                raise InputError(f"{path}: {error}") from None
+                add_once(self.problems, str(error).replace(str(part.path), part.path.name))
 
     def again(self) -> "VideoFile":
         """The same source, for a pass that runs beside this one."""
         return copy.copy(self)
 
-    def frames(self, stop: threading.Event | None = None) -> Generator[Frame]:
-        self.problems = []
-        clock = Clock(self.fps, MAX_SPLICE_GAP_S if self._format in MAY_BE_SPLICED else math.inf)
-        skipped, earlier_stamps = self._before_start()
-        index, time_s, found = -1, 0.0, False
-        with open_container(self.path) as container:
-            stream = main_video(container, self.path)
-            self._use_cores(stream)
-            for image in self._decode(container, stream, skipped):
-                stamp_s = self._stamp_s(image)
-                if skipped and stamp_s is not None and stamp_s <= earlier_stamps[-1]:
-                    index = bisect.bisect_left(earlier_stamps, stamp_s - 1e-6) - 1
-                    clock.resume(stamp_s, stamp_s - self.first_stamp_s)
-                index, time_s = index + 1, clock.tick(stamp_s)
-                if time_s >= self.span.end_s or (stop and stop.is_set()):
+    def frames(
+        self, stop: threading.Event | None = None, wanted: Wanted | None = None, count: bool = True
+    ) -> Generator[Frame]:
+        """Every frame of the span. One whose time is not `wanted` may come undecoded.
+
+        Without `count`, a late start is reached sooner, but frame numbers are estimates.
+        """
+        self.problems, start_s = [], self.span.start_s
+        time_s, found, size_before = 0.0, False, size_of(self.parts[-1].path)
+        with closing(self._frames_from(start_s, self.span.end_s, wanted, count)) as frames:
+            for frame in frames:
+                if (time_s := frame.time_s) >= self.span.end_s or (stop and stop.is_set()):
                     break
-                if time_s >= self.span.start_s:
+                if time_s >= start_s:
                     found = True
-                    yield Frame(index, time_s, image, self.geometry)
+                    if frame.decoded and not frame.fits:
+                        add_once(self.problems, CHANGED_SHAPE)
+                    yield frame
+            else:
+                self._check_finished(size_before)
         if not found and not (stop and stop.is_set()):
             raise InputError(f"{self.path}: no frame lies in the span asked for, by {time_s:.1f} s")
 
-    def _stamp_s(self, image: av.VideoFrame) -> float | None:
-        stamp = image.dts if self._format in LACKS_DISPLAY_TIMES else image.pts
-        return None if stamp is None else stamp * self._tick_s
-
-    def _use_cores(self, stream: av.VideoStream) -> None:
-        decoder, cores = stream.codec_context, usable_cores()
-        # Threads cost CPU time, and pay only where one core cannot keep the detector fed.
-        keeps_up = cores <= 4 and decoder.width * decoder.height <= 1280 * 720
-        decoder.thread_type = "AUTO"
-        decoder.thread_count = 1 if keeps_up else min(cores + 1, MAX_DECODER_THREADS)
-
-    def _decode(
-        self, container: InputContainer, stream: av.VideoStream, skipped: int = 0
-    ) -> Iterator[av.VideoFrame]:
-        """Goes on past damage, and notes it."""
-        self._tick_s = float(stream.time_base or 0)
-        packets = islice(self._packets(container, stream), skipped, None)
-        for packet, broken in _with_damage(packets, self._format in MAY_BE_SPLICED):
-            try:
-                images = stream.decode(packet)
-            except av.FFmpegError:
-                images, broken = [], True
-            if (broken or any(i.is_corrupt for i in images)) and DAMAGED not in self.problems:
-                self.problems.append(DAMAGED)
-            yield from images
-
-    def _packets(
-        self, container: InputContainer, stream: av.VideoStream
-    ) -> Iterator["VideoPacket | None"]:
-        """The video's packets, then None, which drains the decoder."""
-        ticks_s = [float(other.time_base or 0) for other in container.streams]
-        wanted, reached_s = stream.index, 0.0
-        # FFmpeg steps over a hole in an AVI without a word, but the index still lists its frames.
-        missing = len(stream.index_entries) if self._format == "avi" else 0
-        try:
-            # Every stream, since sound may outlast the picture in a file that is whole.
-            for packet in container.demux():
-                if packet.size and packet.stream_index < len(ticks_s):
-                    end = (packet.pts or packet.dts or 0) + (packet.duration or 0)
-                    reached_s = max(reached_s, end * ticks_s[packet.stream_index])
-                    if packet.stream_index == wanted:
-                        missing -= 1
-                        yield packet  # type: ignore[misc]
-        except av.FFmpegError as error:
-            self.problems.append(f"reading stopped at {reached_s:.1f} s: {first_line(error)}")
-        else:
-            stated_s = self.duration_s or 0
-            if self._format == "avi":  # FFmpeg shortens a cut AVI's duration, but not its count.
-                stated_s = stream.frames * self._tick_s
-            slack_s = LENGTH_TOLERANCE_S + 2 / self.fps
-            if self._format in STATES_ITS_LENGTH and reached_s < stated_s - slack_s:
-                self.problems.append(f"the file is cut short: {reached_s:.1f} of {stated_s:.1f} s")
-            elif missing > 0 and DAMAGED not in self.problems:
-                self.problems.append(DAMAGED)
-        yield None
-
-    def _before_start(self) -> tuple[int, list[float]]:
-        """How many packets need no decoding, and the sorted timestamps up to just past the start.
-
-        Counting packets keeps frame numbers exact, which seeking would not. A file with odd
-        timestamps is decoded from its beginning instead.
-        """
-        if not self.span.start_s or self._format in LACKS_DISPLAY_TIMES:
-            return 0, []
-        start_s = self.first_stamp_s + self.span.start_s
-        skipped, previous_s, stamps = 0, self.first_stamp_s, []
-        with open_container(self.path) as container:
-            stream = main_video(container, self.path)
-            # Two fields may be two packets, yet one frame.
-            if getattr(stream.codec_context, "field_order", 0) > 1:
-                return 0, []
-            for number, packet in enumerate(self._packets(container, stream)):
-                if packet is None:
+    def frame_at(self, time_s: float) -> Frame:
+        """The frame that is on the screen at this time. Its number may be an estimate."""
+        time_s, found = time_s + ROUNDING_S, None
+        near = self.again()
+        near.problems = []
+        with closing(near._frames_from(time_s, time_s, lambda t: t > time_s - 1, False)) as frames:
+            for frame in frames:
+                if found and frame.time_s > time_s:
                     break
-                if packet.pts is None or packet.is_corrupt:
-                    return 0, []
-                stamp_s = packet.pts * self._tick_s
-                if stamp_s < self.first_stamp_s:
-                    continue
-                if not -16 / self.fps < stamp_s - previous_s < MAX_SPLICE_GAP_S:
-                    return 0, []
-                if stamp_s > start_s + 32 / self.fps:  # Further than any codec reorders frames.
-                    break
-                if packet.is_keyframe and stamp_s <= start_s:
-                    skipped = number
-                stamps.append(previous_s := stamp_s)
-        self.problems = []
-        earlier = sorted(stamp_s for stamp_s in stamps if stamp_s <= start_s)
-        return (skipped, earlier) if len(set(stamps)) == len(stamps) else (0, [])
+                found = frame if frame.decoded else found
+        if not found or (self.is_segmented and abs(found.time_s - time_s) > MAX_SEGMENT_GAP_S):
+            raise InputError(f"{self.path.name}: there is no footage at {time_s:.1f} s")
+        return found
+
+    def _check_finished(self, size_before: int) -> None:
+        if not self.is_segmented and is_unfinished(self.parts[-1].path, size_before):
+            # What else is wrong with its end follows from that.
+            self.problems[:] = [STILL_RECORDING, *(p for p in self.problems if "short" not in p)]
+
+    def _frames_from(
+        self, start_s: float, end_s: float, wanted: Wanted | None, count: bool
+    ) -> Generator[Frame]:
+        count = count and not self.is_segmented
+        index, time_s = -1, -math.inf
+        for track, offset_s in self.tracks(0 if count else start_s, end_s):
+            first_index = index + 1 if count else round(offset_s * self.fps)
+            geometry, image = self._geometry_of(track), track.first
+            own_wanted = wanted and _shifted(wanted, offset_s)
+            own = track.pictures(start_s - offset_s, self.problems, own_wanted, count)
+            with closing(own) as pictures:
+                for number, own_s, decoded, coded_aspect in pictures:
+                    if decoded is not None:
+                        image, geometry = decoded, geometry.following(decoded, coded_aspect)
+                    index = first_index + number
+                    time_s = round(max(offset_s + own_s, time_s + 1e-5), 6)
+                    yield Frame(index, time_s, image, geometry, decoded=decoded is not None)
+
+    def _geometry_of(self, track: "Track | Cine") -> Geometry:
+        if track is self._first or self.is_segmented:
+            return self.geometry
+        own = Geometry.of(track.first, View(), track.pixel_aspect)
+        return replace(own, picture_wh=self.geometry.picture_wh, view=self.geometry.view)
 
 
-def _with_damage(
-    packets: Iterator["VideoPacket | None"], may_be_spliced: bool
-) -> Iterator[tuple["VideoPacket | None", bool]]:
-    """Each packet, and whether data has been lost by then.
+def _open(path: Path, view: View) -> "Track | Cine":
+    if is_dicom(path):
+        from toolsight.stream.video.cine import open_dicom  # Other videos need no pydicom.
 
-    Where two whole streams are joined, FFmpeg calls one of the first's last packets corrupt.
-    The timestamps that jump back just after it tell that from a loss.
-    """
-    patience = PACKETS_TO_SPLICE if may_be_spliced else 0
-    due, previous = math.inf, -math.inf
-    for number, packet in enumerate(packets):
-        if packet is None:
-            yield None, due < math.inf
-            return
-        if packet.is_corrupt:
-            due = min(due, number + patience)
-        if may_be_spliced and (stamp := packet.dts) is not None:
-            due, previous = math.inf if stamp < previous else due, stamp
-        yield packet, number >= due
+        return open_dicom(path, view)
+    return Track(path, view)
+
+
+def _from(parts: list[Part], start_s: float) -> list[Part]:
+    """Without the parts that end before this time."""
+    return parts[max(0, sum(part.start_s <= start_s for part in parts) - 1) :]
+
+
+def _shifted(wanted: Wanted, offset_s: float) -> Wanted:
+    return lambda time_s: wanted(round(time_s + offset_s, 6))

@@ -1,19 +1,24 @@
-"""Still pictures, upright, whatever their format."""
+"""Still pictures, as a viewer shows them, whatever their format."""
 
+import io
+import logging
 import warnings
 from pathlib import Path
 from typing import Final
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from toolsight.stream.common.arrays import Array, Pixels
-from toolsight.stream.common.files import PICTURE_SUFFIXES, files_in
+from toolsight.stream.common.files import PICTURE_SUFFIXES, files_in, is_dicom
 from toolsight.stream.errors import InputError, first_line
+from toolsight.stream.video.appearance import as_viewed
 from toolsight.stream.video.limits import check_picture_size
 
 # Pillow would also open EPS, by running Ghostscript on it.
 FORMATS: Final = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "PPM", "AVIF", "JPEG2000")
+HEIF_BRANDS: Final = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+END_OF_JPEG: Final = b"\xff\xd9"
 
 # Our own limit is lower, and refuses with one line.
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
@@ -33,21 +38,21 @@ def read_samples(path: Path) -> Array:
     try:
         if path.is_dir():
             raise InputError(f"{path}: this folder holds no pictures")
-        with path.open("rb") as file:
-            if file.read(132)[128:] == b"DICM":
-                return _read_dicom(path)
-        with Image.open(path, formats=FORMATS) as image:
+        if is_dicom(path):
+            return _read_dicom(path)
+        with _open(path) as image:
             check_picture_size(image.width, image.height, path)
-            upright = ImageOps.exif_transpose(image)
-            upright.info.pop("transparency", None)  # Pillow warns when it drops a palette's.
-            if upright.mode.startswith(("I", "F")):
-                samples = np.array(upright)
-                return samples.astype(samples.dtype.newbyteorder("="))
-            return np.array(upright.convert("L" if upright.mode in ("1", "L", "LA") else "RGB"))
+            if image.format not in ("JPEG", "MPO"):  # A phone's further pictures are depth maps.
+                _say_if_several(path, getattr(image, "n_frames", 1))
+                return as_viewed(image)
+            try:
+                return as_viewed(image)
+            except OSError:
+                return _read_unclosed_jpeg(path)
     except UnidentifiedImageError:
         cause = "not a picture" if path.stat().st_size else "the file is empty"
         raise InputError(f"{path}: {cause}") from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (OSError, EOFError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: {first_line(error)}") from error
 
 
@@ -67,26 +72,55 @@ def to_rgb(samples: Array) -> Pixels:
     return np.dstack([samples] * 3) if samples.ndim == 2 else samples
 
 
-def _read_dicom(path: Path) -> Array:
-    """The first frame, as a viewer shows it."""
-    import pydicom
-    from pydicom.pixels import processing, utils
+def _open(path: Path) -> Image.Image:
+    try:
+        return Image.open(path, formats=FORMATS)
+    except UnidentifiedImageError:
+        with path.open("rb") as file:
+            if file.read(12)[8:] not in HEIF_BRANDS:
+                raise
+    import pi_heif
 
     try:
-        tags = pydicom.dcmread(path, stop_before_pixels=True)
-        check_picture_size(tags.Columns, tags.Rows, path)
-        samples = utils.pixel_array(path, index=0)
-        if tags.PhotometricInterpretation == "PALETTE COLOR":
-            samples = processing.apply_color_lut(samples, tags)
-        if samples.ndim == 3:
-            return to_rgb(samples)
-        grey = processing.apply_modality_lut(samples, tags)
-        grey = processing.apply_voi_lut(grey, tags).astype(float)
-    except InputError:
-        raise
-    except Exception as error:  # pydicom raises many kinds for a damaged or unsupported file.
-        raise InputError(f"{path}: this DICOM file cannot be read: {first_line(error)}") from error
-    grey = (grey - grey.min()) / (np.ptp(grey) or 1)
-    if tags.PhotometricInterpretation == "MONOCHROME1":
-        grey = 1 - grey
-    return np.asarray(grey * 65535 + 0.5, np.uint16)
+        photos = pi_heif.open_heif(path)
+        check_picture_size(*photos.size, path)
+        _say_if_several(path, len(photos))
+        image: Image.Image = photos.to_pillow()
+    except RuntimeError as error:
+        raise ValueError(first_line(error)) from error
+    return image
+
+
+def _say_if_several(path: Path, count: int) -> None:
+    if count > 1:
+        logging.getLogger("toolsight").warning("%s holds %d pictures: one is read", path, count)
+
+
+def _read_unclosed_jpeg(path: Path) -> Array:
+    """Some cameras leave out the end marker. If no more is missing, what follows has no effect."""
+    content = path.read_bytes().removesuffix(END_OF_JPEG[:1])
+    closed, padded = (
+        as_viewed(Image.open(io.BytesIO(content + filler + END_OF_JPEG), formats=["JPEG"]))
+        for filler in (b"", b"\xa5" * 256)
+    )
+    if not np.array_equal(closed, padded):
+        raise InputError(f"{path}: the picture is cut short")
+    return closed
+
+
+def _read_dicom(path: Path) -> Array:
+    import cv2
+
+    from toolsight.stream.video import dicom
+
+    tags = dicom.read_tags(path)
+    if dicom.holds_video_stream(tags):
+        raise InputError(f"{path}: this DICOM file holds a video, not a picture")
+    _say_if_several(path, dicom.frame_count(tags))
+    samples = next(dicom.shown_frames(path, tags), None)
+    if samples is None:
+        raise InputError(f"{path}: this DICOM file holds no picture")
+    samples = to_rgb(samples) if samples.ndim == 3 else samples
+    width = max(1, round(samples.shape[1] * dicom.pixel_aspect(tags)))
+    check_picture_size(width, len(samples), path)
+    return samples if width == samples.shape[1] else cv2.resize(samples, (width, len(samples)))

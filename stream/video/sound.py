@@ -1,14 +1,16 @@
-"""A source's sound, carried into the annotated video when the user asks for it."""
+"""A source's sound, carried into a video when the user asks for it."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from fractions import Fraction
-from pathlib import Path
 from typing import Final
 
 import av
-from av.container import OutputContainer
+from av.container import InputContainer, OutputContainer
+from av.stream import Disposition
 
-from toolsight.stream.video.containers import open_container
+from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.track import ONE_CLOCK, Track
 
 RATE: Final = 48_000
 
@@ -16,11 +18,9 @@ RATE: Final = 48_000
 class Sound:
     """Encoded anew as AAC, since browsers play few of the codecs that recorders use."""
 
-    def __init__(self, path: Path, start_stamp_s: float) -> None:
-        """`start_stamp_s` is the source's timestamp of the first frame written."""
-        self._source = open_container(path)
-        self._start_stamp_s = start_stamp_s
-        self._pieces = self._decode()
+    def __init__(self, video: VideoFile, start_s: float) -> None:
+        """`start_s` is the time in `video` at which the output begins."""
+        self._pieces = _pieces(video.again(), start_s)
         self._next = next(self._pieces, None)
         self._stream: av.AudioStream | None = None
 
@@ -35,23 +35,36 @@ class Sound:
             self._next = next(self._pieces, None)
 
     def close(self) -> None:
-        with self._source:
-            if self._stream:
-                self._container.mux(self._stream.encode(None))
+        self._pieces.close()
+        if self._stream:
+            self._container.mux(self._stream.encode(None))
 
-    def _decode(self) -> Iterator[av.AudioFrame]:
-        if not self._source.streams.audio or self._source.streams.audio[0].codec_context is None:
-            return
-        resampler = av.AudioResampler("fltp", "stereo", RATE)
-        position = 0
-        for packet in self._source.demux(self._source.streams.audio[0]):
-            try:
-                pieces = [p for frame in packet.decode() for p in resampler.resample(frame)]
-            except (av.FFmpegError, ValueError):
-                continue  # Damaged sound leaves a silence; the picture's damage is reported.
-            for piece in pieces:
-                due = position if piece.time is None else (piece.time - self._start_stamp_s) * RATE
+
+def _pieces(video: VideoFile, start_s: float) -> Generator[av.AudioFrame]:
+    position = 0
+    for track, offset_s in video.tracks(start_s, video.span.end_s):
+        if not isinstance(track, Track):
+            continue
+        zero_s = track.first_stamp_s + start_s - offset_s
+        with track.opened() as (container, picture):
+            if track.format in ONE_CLOCK:
+                track.seek(container, picture, start_s - offset_s - 1)
+            for piece in _decode(container):
+                due = position if piece.time is None else (piece.time - zero_s) * RATE
                 if due >= 0 or position:
                     piece.pts, piece.time_base = max(position, round(due)), Fraction(1, RATE)
                     position = piece.pts + piece.samples
                     yield piece
+
+
+def _decode(container: InputContainer) -> Iterator[av.AudioFrame]:
+    streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    if not streams:
+        return
+    stream = next((s for s in streams if Disposition.default in s.disposition), streams[0])
+    resampler = av.AudioResampler("fltp", "stereo", RATE)
+    # Damaged sound leaves a silence; the picture's damage is reported.
+    with suppress(av.FFmpegError):
+        for packet in container.demux(stream):
+            with suppress(av.FFmpegError, ValueError):
+                yield from [p for frame in packet.decode() for p in resampler.resample(frame)]

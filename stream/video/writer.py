@@ -22,10 +22,16 @@ FRAGMENTED: Final = {
 
 
 class VideoWriter:
-    """The first frame lies at time 0; later ones keep their distance from it."""
+    """The first frame lies at time 0; later ones keep their distance from it or `start_s`."""
 
     def __init__(
-        self, path: Path, fps: float, *, fragmented: bool = False, sound: Sound | None = None
+        self,
+        path: Path,
+        fps: float,
+        *,
+        fragmented: bool = False,
+        sound: Sound | None = None,
+        start_s: float | None = None,
     ) -> None:
         """A fragmented file stays readable if the process is killed."""
         options = FRAGMENTED if fragmented else WHOLE_FILE
@@ -33,13 +39,15 @@ class VideoWriter:
         self._rate = Fraction(min(max(fps, 0.1), 240)).limit_denominator(1001)
         self._sound, self._fragmented = sound, fragmented
         self._stream: av.VideoStream | None = None
-        self._start_s, self._pts, self._step = 0.0, -1, round(1 / self._rate / TIME_BASE)
+        self._start_s, self._pts, self._step = start_s, -1, round(1 / self._rate / TIME_BASE)
 
     def write(self, canvas: Canvas, time_s: float) -> None:
         image = canvas.to_av()
         image.time_base = TIME_BASE
+        if self._start_s is None:
+            self._start_s = time_s
         if self._stream is None:
-            self._stream, self._start_s, image.pts = self._begin(canvas), time_s, 0
+            self._stream, image.pts = self._begin(canvas), 0
         else:
             image.pts = max(round((time_s - self._start_s) / TIME_BASE), self._pts + 1)
             self._step = image.pts - self._pts

@@ -1,13 +1,14 @@
 """Which frames of a video are worth a person's time to correct."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from typing import Final, Literal, NamedTuple
 
 import cv2
 import numpy as np
 
 from toolsight.stream.common.arrays import Floats, Pixels
-from toolsight.stream.hands.states import Observation
+from toolsight.stream.hands.states import Hand, HandState, Observation
 from toolsight.stream.settings.detection import MIN_CONFIDENCE
 
 Reason = Literal["varied", "uncertain", "nothing_found"]
@@ -20,6 +21,8 @@ SAME_PICTURE: Final = 0.004
 """Thumbnails that differ by less than this, one grey level in the mean, show the same moment."""
 FINDINGS_WEIGHT: Final = 0.1
 """A change of tool counts as much as a change of a seventh in the picture's brightness."""
+MAX_CANDIDATES: Final = 2000
+SETTLING_S: Final = 0.5
 
 
 class Glimpse(NamedTuple):
@@ -69,3 +72,59 @@ def choose_frames(glimpses: Sequence[Glimpse], tool_count: int, count: int) -> d
 
 def _best_scores(observation: Observation, tool_count: int) -> list[tuple[float, ...]]:
     return [hand[0].scores if hand else (0.0,) * tool_count for hand in observation.candidates]
+
+
+def pick_frames(
+    states: Iterable[HandState], count: int, taken: Collection[int] = ()
+) -> list[HandState]:
+    """A few frames worth boxing, in order: unlike each other in tools, places and time.
+
+    They are also unlike the frames numbered in `taken`. No picture is decoded.
+    """
+    every = list(states)
+    step = max(1, len(every) // MAX_CANDIDATES)
+    near = [s for number, s in enumerate(every) if number % step == 0 or s.frame in taken]
+    if not near:
+        return []
+    traits, worth = _traits(near), _worth(near)
+    novelty = np.full(len(near), np.inf)
+
+    def take(index: int) -> None:
+        np.minimum(novelty, np.linalg.norm(traits - traits[index], axis=1), out=novelty)
+
+    for index in np.flatnonzero([state.frame in taken for state in near]):
+        take(index)
+    picked: list[int] = []
+    while len(picked) < count and novelty.any():
+        # The first is the most usual frame; each later one is the least like those before it.
+        unusual = np.linalg.norm(traits - np.median(traits, axis=0), axis=1)
+        gain = 1 / (1 + unusual) if np.isinf(novelty).all() else novelty
+        picked.append(int(np.argmax(worth * gain)))
+        take(picked[-1])
+    return [near[index] for index in sorted(picked)]
+
+
+def _traits(states: Sequence[HandState]) -> Floats:
+    """Another tool counts as much as a move across most of the field, or the whole recording."""
+    tools = list({hand.tool: None for state in states for hand in state.hands})
+    held = np.eye(len(tools))[[[tools.index(hand.tool) for hand in s.hands] for s in states]]
+    boxes = np.array([[hand.box or (0, 0, 0, 0) for hand in state.hands] for state in states])
+    places = boxes.reshape(len(states), -1) / max(boxes.max(), 1)
+    times = np.array([[state.time_s] for state in states])
+    return np.hstack([held.reshape(len(states), -1) / 2, places, times / (np.ptp(times) or 1)])
+
+
+def _worth(states: Sequence[HandState]) -> Floats:
+    """Most with both hands in sight. Little while a tool changes hands, which nobody can label."""
+
+    def of_hand(hand: Hand) -> float:
+        # A hand that has a tool but was not seen is a miss, or a person has named its tool.
+        return 1.0 if hand.seen else 0.6 if hand.tool else 0.15
+
+    worth = np.array([of_hand(state.left) + of_hand(state.right) for state in states])
+    times = np.array([state.time_s for state in states])
+    pairs = [(state.left.tool, state.right.tool) for state in states]
+    stretch = np.cumsum([0, *(before != after for before, after in pairwise(pairs))])
+    earlier = stretch[np.searchsorted(times, times - SETTLING_S)]
+    later = stretch[np.searchsorted(times, times + SETTLING_S, "right") - 1]
+    return np.where(earlier == later, worth, worth / 4)
