@@ -10,12 +10,23 @@ Box = tuple[float, float, float, float]
 
 def iou(first: Box, second: Box) -> float:
     """For one pair, where NumPy's overhead would be twenty times the work."""
+    shared = shared_area(first, second)
+    return shared and shared / (area(first) + area(second) - shared)
+
+
+def overlaps(boxes: "Floats", box: "Floats") -> "Floats":
+    """The IoU of each of [n, 4] boxes with one that has an area."""
+    inside = boxes.reshape(-1, 2, 2).clip(box[:2], box[2:])
+    shared = (inside[:, 1] - inside[:, 0]).clip(0).prod(1)
+    areas = (boxes[:, 2:] - boxes[:, :2]).clip(0).prod(1)
+    found: Floats = shared / (areas + (box[2:] - box[:2]).prod() - shared)
+    return found
+
+
+def shared_area(first: Box, second: Box) -> float:
     width = min(first[2], second[2]) - max(first[0], second[0])
     height = min(first[3], second[3]) - max(first[1], second[1])
-    if width <= 0 or height <= 0:
-        return 0.0
-    shared = width * height
-    return shared / (area(first) + area(second) - shared)
+    return width * height if width > 0 and height > 0 else 0.0
 
 
 def area(box: Box) -> float:

@@ -1,110 +1,135 @@
-"""Frames in, candidates for each hand out."""
+"""Pictures in, candidates for each hand out."""
 
 import hashlib
 import os
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from typing import Final
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 
-import numpy as np
-
-from toolsight.stream.common.arrays import Floats, Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.errors import ModelError
-from toolsight.stream.hands.classes import HandClasses
-from toolsight.stream.hands.foreign import ForeignModel
-from toolsight.stream.hands.states import FAINTEST_SCORE, Candidate, Observation
-from toolsight.stream.models.folder import ModelInfo
-from toolsight.stream.runtimes.choice import load_runtime
+from toolsight.stream.hands.fast import model_input as model_input
+from toolsight.stream.hands.feed_detector import FeedDetector, Look, Plan
+from toolsight.stream.hands.networks import Networks, best_boxes
+from toolsight.stream.hands.pairing import Pairing
+from toolsight.stream.hands.states import Observation
+from toolsight.stream.hands.survey import Surveyor
+from toolsight.stream.hands.windows import within
 from toolsight.stream.runtimes.contract import Goal
-from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
+from toolsight.stream.settings.detection import (
+    DEFAULT_DEVICE,
+    DEFAULT_NETWORK,
+    Detection,
+    Device,
+    NetworkChoice,
+    check_network,
+)
 from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
-from toolsight.stream.video.geometry import Geometry, Size
-
-PADDING_GREY: Final = 114
 
 
 class HandDetector:
-    """Loads a model once. Safe to share among threads."""
+    """Loads a model once. Safe to share among threads.
+
+    Args:
+        model: A model folder or an ONNX file. None is the bundled model.
+        device: "auto" takes the GPU when one works, "cuda" insists on it, and "cpu" leaves it be.
+        goal: "throughput" for many pictures at once, "latency" for one at a time on all cores, or
+            "background" for a single core.
+        network: "fast", "general", or "auto" for the fast one where it fits and the general one
+            elsewhere.
+    """
 
     def __init__(
         self,
         model: str | os.PathLike[str] | None = None,
         device: Device = DEFAULT_DEVICE,
         goal: Goal = "throughput",
+        network: NetworkChoice = DEFAULT_NETWORK,
     ) -> None:
-        self.device = device
-        self.runtime = load_runtime(model, "hands", device, goal)
-        info = ModelInfo.from_metadata(self.runtime.signature.metadata)
-        try:
-            if info and info.input_wh:
-                self.input_wh: Size = info.input_wh
-                classes, self._run = HandClasses.from_names(info.classes), self.runtime.run
-            else:
-                foreign = ForeignModel(self.runtime)
-                self.input_wh, classes, self._run = foreign.input_wh, foreign.classes, foreign.run
-        except ModelError as error:
-            raise ModelError(f"{self.runtime.signature.file}: {error}") from error
-        self.tools = classes.tools
+        check_network(network)
+        self._networks = Networks(model, device, goal)
+        if network == "auto" and self._networks.fast is None:
+            network = "general"
+        self.device, self.network = device, network
+        self.runtime = self._networks.runtime
+        self.input_wh, self.tools = self._networks.fast_input_wh, self._networks.tools
+        self.has_general = self._networks.head is not None
+        self._require(network)
+        self._surveyor = Surveyor(self._networks, network, still=True)
 
     @cached_property
     def identity(self) -> dict[str, str]:
-        """Which model file this is, for a result's summary."""
-        file = self.runtime.signature.file
-        with file.open("rb") as content:
-            digest = hashlib.file_digest(content, "sha256").hexdigest()
-        return {"name": f"{file.resolve().parent.name}/{file.name}", "sha256": digest}
+        """Which model files these are, for a result's summary."""
+        file, head = self.runtime.signature.file, self._networks.head
+        found = {"name": f"{file.resolve().parent.name}/{file.name}", "sha256": _digest(file)}
+        return found | ({"general_sha256": _digest(head)} if head else {})
+
+    def load(self) -> None:
+        """Loads the general network now, so that no live feed has to wait for it."""
+        if self.has_general and self.network != "fast":
+            _ = self._networks.general
 
     def observe_picture(self, rgb: Pixels, view: View | None = None) -> Observation:
+        """The candidates for each hand in a still.
+
+        Args:
+            rgb: The picture, as [height, width, 3].
+            view: Its mirroring, crop and masks.
+        """
         from toolsight.stream.video.pictures import to_rgb  # Videos need no Pillow.
 
         return self.observe([Frame.from_rgb(to_rgb(rgb), view)])[0]
 
     def observe(self, frames: Sequence[Frame]) -> list[Observation]:
-        (rows,) = self._run(model_input(frames, self.input_wh))
-        mappings = np.stack([_mapping(frame.geometry, self.input_wh) for frame in frames])
-        gain, offset, low, high = mappings.transpose(1, 0, 2)[:, :, None, None]
-        rows[..., :4] = np.minimum(np.maximum(rows[..., :4] * gain + offset, low), high)
+        """Takes each frame for a still. For the frames of one video, `feed` is far faster."""
+        return [self._observe_still(frame) for frame in frames]
+
+    def feed(self, detection: Detection | None = None) -> FeedDetector:
+        """A detector for the frames of one video or camera, which learns from each for the next.
+
+        Args:
+            detection: The network, and how often it looks.
+        """
+        detection = detection or Detection()
+        if detection.network == "auto":
+            detection = replace(detection, network=self.network)
+        self._require(detection.network)
+        return FeedDetector(self._networks, detection)
+
+    def look(self, wanted: Sequence[tuple[FeedDetector, Frame, Plan]]) -> list[Look]:
+        """The looks that several feeds have planned. The fast ones run as one batch."""
+        batch = {
+            place: within(frame, plan.window)
+            for place, (_, frame, plan) in enumerate(wanted)
+            if plan.kind == "fast" and plan.window
+        }
+        found = self._networks.look_fast(list(batch.values()))
+        fast = dict(zip(batch, found, strict=True))
         return [
-            Observation(frame.index, frame.time_s, (_candidates(left), _candidates(right)))
-            for frame, (left, right) in zip(frames, rows.tolist(), strict=True)
+            fast.get(place) or feed.look(frame, plan)
+            for place, (feed, frame, plan) in enumerate(wanted)
         ]
 
+    def _observe_still(self, frame: Frame) -> Observation:
+        survey = self._surveyor.survey(frame)
+        fast_will_do = survey.fits or (survey.fits is None and best_boxes(survey.fast))
+        if survey.hands is None or (fast_will_do and self.network == "auto"):
+            return Observation(frame.index, frame.time_s, survey.fast, "fast")
+        found = Pairing().choose(survey.hands, within(frame, survey.view).geometry, frame.time_s)
+        return Observation(frame.index, frame.time_s, found, "general")
 
-def model_input(frames: Sequence[Frame], input_wh: Size) -> Pixels:
-    """Each frame's region, as large as fits, centred on grey."""
-    batch = np.empty((len(frames), input_wh[1], input_wh[0], 3), np.uint8)
-    for frame, picture in zip(frames, batch, strict=True):
-        x, y, width, height = _placement(frame.geometry, input_wh)
-        if (width, height) != input_wh:
-            picture.fill(PADDING_GREY)
-        placed = frame.render((width, height)).to_rgb(picture[y : y + height, x : x + width])
-        if frame.geometry.view.mirror:
-            placed[:] = placed[:, ::-1]
-    return batch
-
-
-@lru_cache(maxsize=256)
-def _placement(geometry: Geometry, input_wh: Size) -> tuple[int, int, int, int]:
-    width, height = geometry.size_within(input_wh)
-    return (input_wh[0] - width) // 2, (input_wh[1] - height) // 2, width, height
+    def _require(self, network: NetworkChoice) -> None:
+        if network == "general" and not self.has_general:
+            raise ModelError(
+                f"{self.runtime.signature.file} comes with no general network: "
+                "that needs a model folder with a general.onnx"
+            )
+        if network == "fast" and self._networks.fast is None:
+            raise ModelError(f"{self.runtime.signature.file} comes with no fast network")
 
 
-@lru_cache(maxsize=256)
-def _mapping(geometry: Geometry, input_wh: Size) -> Floats:
-    """Gain, offset and bounds that take a box from the model's input to the picture."""
-    x, y, width, height = _placement(geometry, input_wh)
-    x1, y1, x2, y2 = geometry.region
-    gain_x, gain_y = (x2 - x1) / width, (y2 - y1) / height
-    gain_x, origin_x = (-gain_x, x2) if geometry.view.mirror else (gain_x, x1)
-    pairs = [(gain_x, gain_y), (origin_x - x * gain_x, y1 - y * gain_y), (x1, y1), (x2, y2)]
-    return np.tile(np.array(pairs, np.float32), 2)
-
-
-def _candidates(rows: list[list[float]]) -> tuple[Candidate, ...]:
-    found = []
-    for x1, y1, x2, y2, *scores in rows:
-        if max(scores) >= FAINTEST_SCORE and x1 != x2 and y1 < y2:
-            box = (x1, y1, x2, y2) if x1 < x2 else (x2, y1, x1, y2)  # A mirror swaps the edges.
-            found.append(Candidate(box, tuple(scores)))
-    return tuple(found)
+def _digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()

@@ -1,4 +1,7 @@
-"""A model is a folder of ONNX files, one per precision, each of which describes itself."""
+"""A model is a folder of ONNX files, each of which describes itself.
+
+There is one for each precision, and for hands there may be the head of a general network.
+"""
 
 import json
 from collections.abc import Mapping
@@ -14,6 +17,7 @@ Precision = Literal["fp32", "fp16", "int8"]
 FORMAT_VERSION: Final = 1
 METADATA_KEY: Final = "toolsight"
 CARD_NAME: Final = "MODEL_CARD.md"
+GENERAL_NAME: Final = "general.onnx"
 BATCH_AXIS: Final = "batch"
 FASTEST_FIRST: Final[dict[str, tuple[Precision, ...]]] = {
     "cuda": ("fp16", "fp32", "int8"),
@@ -55,8 +59,17 @@ def bundled_folder(task: Task) -> Path:
     return Path(__file__).parent / "bundled" / task
 
 
+def backbone_file() -> Path:
+    """Under every model's general network."""
+    return Path(__file__).parent / "bundled" / "backbone" / "int8.onnx"
+
+
 def precision_file(folder: Path, precision: Precision) -> Path:
     return folder / f"{precision}.onnx"
+
+
+def has_fast_network(folder: Path) -> bool:
+    return any(precision_file(folder, precision).is_file() for precision in FASTEST_FIRST["cpu"])
 
 
 def choose_file(model: Path, hardware: Literal["cuda", "cpu"]) -> Path:

@@ -16,6 +16,7 @@ from toolsight.stream.errors import (
 from toolsight.stream.models.folder import ModelInfo, Task, bundled_folder, choose_file
 from toolsight.stream.runtimes import machine
 from toolsight.stream.runtimes.contract import Goal, Runtime
+from toolsight.stream.runtimes.forks import ForkSafe, engines_are_inherited
 from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 
 CUDA_BATCH: Final = 32
@@ -53,20 +54,30 @@ def model_info(runtime: Runtime) -> ModelInfo:
     return info
 
 
-def cpu_runtime(file: Path, goal: Goal) -> Runtime:
+def load_backbone(file: Path, device: Device, goal: Goal) -> Runtime:
+    """On a CPU, ONNX Runtime runs this transformer faster than OpenVINO, and loads it sooner."""
+    return _on_gpu(file, device, "latency") or cpu_runtime(file, goal, openvino=False)
+
+
+def load_head(file: Path) -> Runtime:
+    """The general network's head, which is too small to be worth a GPU or threads of its own."""
+    return cpu_runtime(file, "throughput", openvino=False)
+
+
+def cpu_runtime(file: Path, goal: Goal, openvino: bool = True) -> Runtime:
     cores = machine.usable_cores()
     # One single-thread inference per core beats sharing each inference among the cores.
     lanes, threads = {"throughput": (cores, 1), "latency": (1, min(cores, 4))}.get(goal, (1, 1))
     if file.stat().st_size > MAX_MODEL_BYTES:
         raise ModelError(f"{file} is too large to be an ONNX model")
     try:
-        if find_spec("openvino"):
+        if openvino and find_spec("openvino") and not engines_are_inherited():
             from toolsight.stream.runtimes.openvino_cpu import OpenVinoRuntime
 
-            return OpenVinoRuntime(file, lanes, threads)
+            return ForkSafe(OpenVinoRuntime(file, lanes, threads))
         from toolsight.stream.runtimes.onnx_runtime import SessionRuntime
 
-        return SessionRuntime(file, "cpu", lanes, threads)
+        return ForkSafe(SessionRuntime(file, "cpu", lanes, threads))
     except ImportError as error:
         raise DeviceError(f"{first_line(error)}: run `toolsight doctor`") from error
     except Exception as error:  # The engines' errors share no base class.
