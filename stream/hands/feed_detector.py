@@ -17,7 +17,7 @@ from toolsight.stream.hands.general import Sighting
 from toolsight.stream.hands.networks import Networks, best_boxes, finds_all
 from toolsight.stream.hands.pairing import Pairing
 from toolsight.stream.hands.states import Candidate, NetworkName, NotLooked, Observation
-from toolsight.stream.hands.survey import Survey, Surveyor
+from toolsight.stream.hands.survey import HINT, Survey, Surveyor
 from toolsight.stream.hands.survey_times import SurveyTimes
 from toolsight.stream.hands.windows import widened, within
 from toolsight.stream.settings.detection import MIN_CONFIDENCE, Detection
@@ -158,6 +158,10 @@ class FeedDetector:
         self.revision += 1
         if self._auto and survey.fits is not None:
             self._judge(survey)
+        elif self._auto and self.fits is None:
+            # Without a verdict, something like a hand that only the general network sees will do.
+            hinted = survey.hands and survey.hands[0].score >= HINT and not best_boxes(survey.fast)
+            self.network = "general" if hinted else "fast"
         self._times.surveyed(frame, soon=bool(self._misses))
         if survey.fits is not None or best_boxes(survey.fast):
             self._follow(survey)
@@ -187,7 +191,9 @@ class FeedDetector:
         if fast is None or not best_boxes(general):
             return
         self._agreed.append(finds_all(fast, best_boxes(general)))
-        if sum(self._agreed) == LOOKS_TO_FIT and self._usual:
+        if not self._agreed[-1]:
+            self.fits = False
+        elif sum(self._agreed) == LOOKS_TO_FIT and self._usual:
             self._agreed.clear()
             self.network, self.fits = "fast", True
             self._use(Plan("fast", self._usual.window))

@@ -24,7 +24,7 @@ FEWEST_PER_HAND: Final = 4.5
 VIDEO_PATCHES: Final = (150, 220, 300)
 STILL_PATCHES: Final = (150, 220, 300, 450, 600)
 FIRST_PATCHES: Final = 300
-HINT: Final = 0.15
+HINT: Final = 0.12
 """A hand this faint is worth a closer look."""
 
 

@@ -24,10 +24,11 @@ AUDIT_EVERY_S: Final = 600.0
 """The fast network may be sure and yet wrong, so it is sometimes checked without cause."""
 SKETCH_EVERY_S: Final = 2.0
 SKETCH_WH: Final = (32, 24)
-CHANGED_LUMA: Final = 16
+CHANGED_LEVELS: Final = 16
 SOMETHING_MOVED: Final = 0.01
-ANOTHER_SCENE: Final = 0.6
-"""Shares of the picture that have changed."""
+"""The share of the picture that has changed."""
+SAME_SCENE: Final = 0.2
+"""Hands before the lens leave two sketches better correlated than this."""
 
 
 class SurveyTimes:
@@ -38,7 +39,7 @@ class SurveyTimes:
         self._wait_s = FIRST_WAIT_S
         self._surveyed_s = self._sketched_s = self._one_hand_s = self._two_hands_s = -math.inf
         self._audit_s = math.inf
-        self._sketch: Array = np.zeros(SKETCH_WH[::-1], np.int16)
+        self._sketch: Array = np.zeros((*SKETCH_WH[::-1], 3), np.int16)
         """The picture when it was last surveyed, or last showed a hand."""
 
     def surveyed(self, frame: Frame, soon: bool) -> None:
@@ -71,20 +72,26 @@ class SurveyTimes:
         if now_s >= self._audit_s:
             self._audit_s = now_s + AUDIT_EVERY_S
             return "audit"
-        return (
-            "survey" if now_s - self._two_hands_s >= (ONE_HAND_S if fits else RECHECK_S) else None
-        )
+        patience_s = ONE_HAND_S if fits else RECHECK_S
+        return "survey" if now_s - self._two_hands_s >= patience_s else None
 
     def _has_cause(self, frame: Frame, fits: bool) -> bool:
         """A bench that stands idle is never surveyed twice."""
-        changed = float((np.abs(_sketch(frame) - self._sketch) > CHANGED_LUMA).mean())
+        sketch = _sketch(frame)
+        if (np.abs(sketch - self._sketch) > CHANGED_LEVELS).mean() < SOMETHING_MOVED:
+            return False
         patient = fits and frame.time_s - self._one_hand_s < NO_HAND_S
-        if changed < (ANOTHER_SCENE if patient else SOMETHING_MOVED):
+        if patient and _correlation(sketch, self._sketch) > SAME_SCENE:
             return False
         self._wait_s = min(2 * self._wait_s, LONGEST_WAIT_S)
         return True
 
 
 def _sketch(frame: Frame) -> Array:
-    luma = frame.unblurred().render((4 * SKETCH_WH[0], 4 * SKETCH_WH[1])).planes[0]
-    return cv2.resize(luma, SKETCH_WH, interpolation=cv2.INTER_AREA).astype(np.int16)
+    rgb = frame.unblurred().render((4 * SKETCH_WH[0], 4 * SKETCH_WH[1])).to_rgb()
+    return cv2.resize(rgb, SKETCH_WH, interpolation=cv2.INTER_AREA).astype(np.int16)
+
+
+def _correlation(first: Array, second: Array) -> float:
+    first, second = first - first.mean(), second - second.mean()
+    return float((first * second).sum() / (np.linalg.norm(first) * np.linalg.norm(second) + 1))
