@@ -24,7 +24,7 @@ class ClassList:
                 if (pair := split_class_name(name)) is None:
                     raise InputError(
                         f"{data_set.root}: the class {name!r} must name one hand and its tool, "
-                        "as Left_Forceps does"
+                        "as Left_Forceps or R_scissors do: rename it in the set's list of names"
                     )
                 names.setdefault(pair, name)
         for side, tool in map(_other_hand, list(names)):

@@ -1,28 +1,18 @@
 """A YOLO data set, read and checked. Nothing here needs torch."""
 
-import math
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
-from toolsight.stream.common.boxes import Box, area
 from toolsight.stream.errors import InputError
 from toolsight.stream.hands.classes import split_class_name
-from toolsight.stream.text.reading import read_text
+from toolsight.training.hands.label_rows import Form, read_labels
+from toolsight.training.hands.label_rows import Label as Label
 from toolsight.training.hands.layouts import Layout, Split
-
-MAX_LABEL_BYTES: Final = 1 << 20
-EDGE_TOLERANCE: Final = 0.01
-"""Labelling tools round, so a fraction may lie this far outside 0..1."""
-
-
-class Label(NamedTuple):
-    class_id: int
-    box: Box
-    """x1, y1, x2, y2 as fractions of the upright picture."""
 
 
 class Still(NamedTuple):
@@ -56,15 +46,29 @@ def read_dataset(path: Path) -> DataSet:
     without_file = [picture for picture, file in label_files.items() if file is None]
     if len(without_file) == len(label_files):
         raise InputError(f"{path}: no picture has a label file, under labels/ or beside it")
-    stills = {
-        picture: Still(picture, read_labels(file, len(layout.names)) if file else (), file)
-        for picture, file in label_files.items()
-    }
+    forms: Counter[Form] = Counter()
+    stills = {}
+    for picture, file in label_files.items():
+        labels = file and read_labels(file, len(layout.names), layout.key_point_values, forms)
+        stills[picture] = Still(picture, labels or (), file)
     splits = {
         split: tuple(stills[picture] for picture in pictures)
         for split, pictures in layout.pictures.items()
     }
     warnings = [*_absent_classes(layout.names, splits), *_shared_videos(splits)]
+    warnings += [
+        f"the subset {name!r} is used as {split}" for name, split in layout.guessed.items()
+    ]
+    if forms["outline"]:
+        warnings.append(
+            f"{forms['outline']} rows are read as outlines, each as the box around it: "
+            "if they hold key points, add kpt_shape to data.yaml"
+        )
+    if unused := layout.label_files_besides(filter(None, label_files.values())):
+        warnings.append(
+            f"{len(unused)} label files are left out, since their pictures are in no split, "
+            f"missing, or of an unknown kind: {_some([file.name for file in unused])}"
+        )
     if without_file:
         warnings.append(
             f"{len(without_file)} of {len(stills)} pictures have no label file and count as "
@@ -73,59 +77,11 @@ def read_dataset(path: Path) -> DataSet:
     return DataSet(layout.root, layout.names, splits, tuple(warnings))
 
 
-def read_labels(file: Path, class_count: int) -> tuple[Label, ...]:
-    labels = []
-    for number, line in enumerate(read_text(file, MAX_LABEL_BYTES).splitlines(), 1):
-        if row := line.partition("#")[0].strip(" \t,;\xa0"):
-            try:
-                labels.append(_parse_row(row, class_count))
-            except ValueError as error:
-                raise InputError(f"{file}, line {number}: {error}") from None
-    return tuple(dict.fromkeys(labels))
-
-
-def label_row(label: Label) -> str:
-    """The inverse of reading a row."""
-    x1, y1, x2, y2 = label.box
-    return f"{label.class_id} {(x1 + x2) / 2:.6f} {(y1 + y2) / 2:.6f} {x2 - x1:.6f} {y2 - y1:.6f}"
-
-
 def video_of(picture: Path) -> str | None:
     """`P016_balloon1_1329.jpg` -> `P016_balloon1`; None where the name tells no video."""
     stem = re.sub(r"[_.](jpe?g|png|bmp)\.rf\.\w+$", "", picture.stem, flags=re.IGNORECASE)
     video = re.sub(r"[-_ ]*(frame|img|image)?[-_ ]*$", "", stem.rstrip("0123456789"), flags=re.I)
     return video if video and stem[-1].isdigit() else None
-
-
-def _parse_row(row: str, class_count: int) -> Label:
-    cells = re.split(r",?\s+|;\s*", row)
-    cells = cells if len(cells) > 1 else row.split(",")
-    if len(cells) < 5 or len(cells) % 2 == 0:
-        raise ValueError(f"a row is `class x y width height`, but this has {len(cells)} values")
-    class_id, *values = map(_number, cells)
-    if not class_id.is_integer() or not 0 <= class_id < class_count:
-        raise ValueError(f"the class must be a whole number from 0 to {class_count - 1}")
-    if not all(-EDGE_TOLERANCE <= value <= 1 + EDGE_TOLERANCE for value in values):
-        raise ValueError("positions and sizes must be fractions of the picture, from 0 to 1")
-    if len(values) == 4:
-        x, y, width, height = values
-        corners = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-    else:  # An outline, as segmentation exports hold.
-        corners = (min(values[::2]), min(values[1::2]), max(values[::2]), max(values[1::2]))
-    x1, y1, x2, y2 = (min(max(value, 0.0), 1.0) for value in corners)
-    if x2 <= x1 or area((x1, y1, x2, y2)) <= 0:
-        raise ValueError("the box has no area")
-    return Label(int(class_id), (x1, y1, x2, y2))
-
-
-def _number(cell: str) -> float:
-    try:
-        value = float(cell.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise ValueError(f"{cell[:40]!r} is not a number")
-    return value
 
 
 def _absent_classes(names: tuple[str, ...], splits: Mapping[Split, tuple[Still, ...]]) -> list[str]:

@@ -13,7 +13,7 @@ from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.common.folders import require_empty_folder
 from toolsight.stream.hands.states import SIDES, Side
 from toolsight.stream.text.writing import write_text, writing_to
-from toolsight.training.hands.dataset import Label, label_row
+from toolsight.training.hands.label_rows import Label, label_row
 from toolsight.training.hands.layouts import Split
 
 JPEG_QUALITY: Final = 92

@@ -5,15 +5,20 @@ CVAT's YOLO 1.1), split folders beside a names file, and images/ with labels/ an
 """
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Final, Literal
 
-import yaml
-
 from toolsight.stream.common.files import PICTURE_SUFFIXES, files_in
-from toolsight.stream.errors import InputError, first_line
-from toolsight.stream.text.reading import MAX_CONFIG_BYTES, MAX_CONFIG_NESTING, read_text
+from toolsight.stream.errors import InputError
+from toolsight.stream.text.reading import MAX_CONFIG_BYTES, read_text
+from toolsight.training.hands.data_yaml import (
+    checked_names,
+    class_names_in,
+    key_point_values_in,
+    read_config,
+)
 
 Split = Literal["train", "valid", "test"]
 SPLIT_OF_WORD: Final[dict[str, Split]] = {
@@ -25,7 +30,7 @@ SPLIT_OF_WORD: Final[dict[str, Split]] = {
     "test": "test",
 }
 NAMES_FILES: Final = ("classes.names", "obj.names", "classes.txt", "_darknet.labels")
-MAX_CLASSES: Final = 1000
+NOT_SUBSETS: Final = frozenset({"path", "names", "nc", "download", "license", "backup"})
 
 
 class Layout:
@@ -39,6 +44,9 @@ class Layout:
         self._listings: dict[Path, dict[str, Path]] = {}
         self.root = (path if path.is_dir() else path.parent).absolute()
         self.pictures: dict[Split, list[Path]] = {}
+        self.guessed: dict[str, Split] = {}
+        """Subsets under names of their own, as CVAT allows, and the split that each went to."""
+        self.key_point_values = 0
         if config := self._config_file(path):
             self.names = self._read_config(config)
         else:
@@ -55,6 +63,14 @@ class Layout:
                     return found
                 break
         return self._entry(picture.parent, name)
+
+    def label_files_besides(self, used: Iterable[Path]) -> list[Path]:
+        """Those that lie in the set's label folders, yet belong to none of its pictures."""
+        places = [self.root, *self._listing(self.root).values()]
+        folders = {self._entry(place, "labels") for place in places}
+        folders |= {place for place in places if place.name.startswith("obj_")}
+        found = {file for folder in folders if folder for file in files_in(folder, {".txt"})}
+        return sorted(file for file in found - set(used) if file.name.lower() not in NAMES_FILES)
 
     def _listing(self, folder: Path) -> dict[str, Path]:
         if folder not in self._listings:
@@ -103,18 +119,9 @@ class Layout:
         return configs[0] if configs else None
 
     def _read_config(self, file: Path) -> tuple[str, ...]:
-        content = _read_yaml(file)
-        if not isinstance(content, dict):
-            raise InputError(f"{file} must hold `names:` and `train:`")
-        content = {key.casefold(): value for key, value in content.items()}
-        names = content.get("names")
-        if isinstance(names, dict):
-            if set(names) != {str(number) for number in range(len(names))}:
-                raise InputError(f"{file}: the names must be numbered from 0 without a gap")
-            names = [names[str(number)] for number in range(len(names))]
-        names = _checked_names(file, names)
-        if content.get("nc", str(len(names))) != str(len(names)):
-            raise InputError(f"{file}: nc does not match its {len(names)} names")
+        content = read_config(file)
+        names = class_names_in(file, content)
+        self.key_point_values = key_point_values_in(file, content)
         base = content.get("path")
         named_root = self._locate(base, [self.root]) if isinstance(base, str) else None
         bases = [named_root, self.root] if named_root else [self.root]
@@ -127,6 +134,8 @@ class Layout:
                         self._add(SPLIT_OF_WORD[key], source, bases)
                     elif "roboflow" not in content:  # Roboflow lists its empty splits too.
                         raise InputError(f"{file}: {key} names {entry!r}, which does not exist")
+            elif key not in NOT_SUBSETS and isinstance(value, str) and _names_a_subset(key, value):
+                self._add_subset(key, self._locate(value, bases), bases)
         return names
 
     def _read_names(self) -> tuple[str, ...]:
@@ -135,7 +144,7 @@ class Layout:
                 if file := self._entry(self.root, *within, name):
                     # Skipping a blank line in the middle would renumber the classes after it.
                     lines = read_text(file, MAX_CONFIG_BYTES).strip().splitlines()
-                    return _checked_names(file, lines)
+                    return checked_names(file, lines)
         raise InputError(
             f"{self.root} is not a YOLO data set: it holds neither data.yaml nor {NAMES_FILES[0]}"
         )
@@ -146,8 +155,22 @@ class Layout:
                 if source := self._entry(self.root, *parts):
                     self._add(split, source, [self.root])
                     break
+        for folder in sorted(set(self._listing(self.root).values())):
+            subset = re.fullmatch(r"obj_(.+)_data", folder.name)  # CVAT's YOLO 1.1
+            if subset and SPLIT_OF_WORD.get(subset[1].casefold()) not in self.pictures:
+                self._add_subset(subset[1], folder, [self.root])
         if not self.pictures:
             self._add("train", self._entry(self.root, "images") or self.root, [self.root])
+
+    def _add_subset(self, name: str, source: Path | None, bases: list[Path]) -> None:
+        """`Test 2` is kept from training; `round2` and `default` are for it."""
+        words = re.findall(r"[a-z]+", name.casefold())
+        split = next((SPLIT_OF_WORD[word] for word in words if word in SPLIT_OF_WORD), "train")
+        before = len(self.pictures.get(split, ()))
+        if source:
+            self._add(split, source, bases)
+        if len(self.pictures.get(split, ())) > before:
+            self.guessed[name] = split
 
     def _add(self, split: Split, source: Path, bases: list[Path]) -> None:
         if source.is_dir():
@@ -169,36 +192,11 @@ class Layout:
         return pictures
 
 
-def _read_yaml(file: Path) -> object:
-    text, depth = read_text(file, MAX_CONFIG_BYTES), 0
-    try:
-        for event in yaml.parse(text, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_CONFIG_NESTING:
-                raise InputError(f"{file} is nested deeper than the limit of {MAX_CONFIG_NESTING}")
-        # BaseLoader keeps every value as text, so that a class may be named `no` or `3`.
-        return yaml.load(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{file}, line {line}: {error.problem}") from None
-    except (yaml.YAMLError, ValueError, OverflowError) as error:
-        raise InputError(f"{file}: {first_line(error)}") from None
-
-
 def _is_config(file: Path) -> bool:
     return file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".")
 
 
-def _checked_names(file: Path, names: object) -> tuple[str, ...]:
-    if not isinstance(names, list) or not names or not all(isinstance(n, str) for n in names):
-        raise InputError(f"{file} must list the class names")
-    if len(names) > MAX_CLASSES:
-        raise InputError(f"{file} names more classes than the limit of {MAX_CLASSES}")
-    stripped = tuple(name.strip() for name in names)
-    for number, name in enumerate(stripped):
-        if not name:
-            raise InputError(f"{file}: class {number} has a blank name")
-        if name in stripped[:number]:
-            raise InputError(f"{file} names two classes {name!r}")
-    return stripped
+def _names_a_subset(key: str, value: str) -> bool:
+    """As in `round2: round2.txt`, and unlike `notes: readme.txt`."""
+    path = PurePosixPath(value.replace("\\", "/").casefold())
+    return key in (path.stem, *path.parts) and (path.suffix == ".txt" or "images" in path.parts)

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toolsight.stream.errors import InputError
-from toolsight.training.hands.dataset import Label, label_row, read_dataset, read_labels, video_of
+from toolsight.stream.hands.classes import split_class_name
+from toolsight.training.hands.dataset import read_dataset, video_of
+from toolsight.training.hands.label_rows import Label, label_row, read_labels
 
 ROW = "1 0.5 0.5 0.5 0.25\n"
 LABEL = Label(1, (0.25, 0.375, 0.75, 0.625))
@@ -98,6 +100,15 @@ def test_a_set_without_splits_is_all_for_training(tmp_path):
         "1;0,5;0,5;0,5;0,25",
         "# class x y w h\n 1.0  5e-1 .5 0,5 0.25 ",
         "1 0.25 0.375 0.75 0.375 0.5 0.625",
+        "1 0.5 0.5 0.5 0.25 0.93",  # A confidence.
+        "1 0.5 0.5 0.5 0.25 17",  # A track.
+        "1 0.5 0.5 0.5 0.25 0.93 1",
+        "1 0.25 0.375 0.75 0.375 0.5 0.625 17",
+        "1 0.25 0.5 0.5 0.375 0.75 0.5 0.5 0.625",  # A turned box.
+        "1 0.25 0.5 0.5 0.375 0.75 0.5 0.5 0.625 0.93",
+        "1 0.5 0.5 0.5 0.25 0.4 0.4 2 0 0 0",  # Key points, though no data.yaml says so.
+        "1 0.5 0.5 0.5 0.25 0.4 0.4 2.000 17",
+        "1 0.5 0.5 0.5 0.25 0.4 0.4 1 0 0 0 0.6 0.6 1 0 0 0",
         ROW + ROW,
         label_row(LABEL),
     ],
@@ -113,7 +124,7 @@ def test_rows_as_people_save_them(tmp_path, text):
         ("0.5 0.5 0.5 0.1 0.1", "whole number"),
         ("0 320 240 50 50", "fractions"),
         ("0 0.5 0.5 0.1", "4 values"),
-        ("0 0.5 0.5 0.1 0.1 0.9", "6 values"),
+        ("0 0.5 0.5 0.1 0.1 -37.5", "is it an angle"),
         ("0 0.5 0.5 0 0.1", "no area"),
         ("0 0.5 nan 0.1 0.1", "'nan' is not a number"),
         ("Left 0.5 0.5 0.1 0.1", "'Left' is not a number"),
@@ -143,6 +154,67 @@ def test_a_bad_row_fails_by_file_and_line(tmp_path, row, cause):
 def test_a_broken_data_set_names_its_fault(tmp_path, files, cause):
     with pytest.raises(InputError, match=cause):
         read_dataset(write(tmp_path, LAYOUTS["split lists"] | files))
+
+
+@pytest.mark.parametrize(
+    ("shape", "points"),
+    [("[2, 2]", "0.4 0.4 0.6 0.6"), ("[2, 3]", "0.4 0.4 0.8 -0.1 1.2 0.3"), ("[1, 2]", "0 0 7")],
+)
+def test_key_points_leave_the_box(tmp_path, shape, points):
+    config = f"train: images/train\nval: images/val\nkpt_shape: {shape}\n{YAML_NAMES}"
+    files = BY_SPLIT | {"data.yaml": config, "labels/train/a_1.txt": f"{ROW.strip()} {points}"}
+    assert read_dataset(write(tmp_path, files)).splits["train"][0].labels == (LABEL,)
+
+
+def test_outlines_are_said_and_may_touch_the_edge(tmp_path):
+    outline = "1 0.5 0.5 0.9 0.5 1 0.7 1 1 0.5 1"
+    data_set = read_dataset(write(tmp_path, LAYOUTS["split lists"] | {"labels/a_1.txt": outline}))
+    assert data_set.splits["train"][0].labels == (Label(1, (0.5, 0.5, 1, 1)),)
+    assert data_set.warnings[1].startswith("1 rows are read as outlines")
+
+
+@pytest.mark.parametrize(
+    ("subset", "split"), [("round2", "train"), ("default", "train"), ("Test 2", "test")]
+)
+@pytest.mark.parametrize("layout", ["cvat for ultralytics", "cvat yolo 1.1"])
+def test_a_subset_of_any_name_is_used_and_said(tmp_path, layout, subset, split):
+    files = dict(LAYOUTS[layout])
+    if "data.yaml" in files:
+        files["data.yaml"] += f"{subset}: {subset}.txt\n"
+        picture, label = f"images/{subset}/c_1.HEIC", f"labels/{subset}/c_1.txt"
+    else:
+        picture, label = f"obj_{subset}_data/c_1.jfif", f"obj_{subset}_data/c_1.txt"
+    files |= {f"{subset}.txt": f"data/{picture}\n", picture: "", label: ROW}
+    data_set = read_dataset(write(tmp_path, files))
+    assert data_set.splits[split][-1] == (tmp_path / picture, (LABEL,), tmp_path / label)
+    assert data_set.warnings[1].casefold() == f"the subset {subset!r} is used as {split}".casefold()
+
+
+def test_labelled_pictures_that_are_left_out_are_counted(tmp_path):
+    unlisted = {"images/loose/c_1.jpg": "", "labels/loose/c_1.txt": ROW}
+    unreadable = {"images/train/d_1.xyz": "", "labels/train/d_1.txt": ROW}
+    _, left_out = read_dataset(
+        write(tmp_path, LAYOUTS["ultralytics"] | unlisted | unreadable)
+    ).warnings
+    assert left_out.startswith("2 label files are left out")
+
+
+@pytest.mark.parametrize(
+    ("name", "pair"),
+    [
+        ("R_scissors", ("right", "scissors")),
+        ("needle driver (L)", ("left", "needle_driver")),
+        ("LH-forceps", ("left", "forceps")),
+        ("RScissors", ("right", "scissors")),
+        ("Right_L_hook", ("right", "l_hook")),
+        ("righthand", ("right", "empty")),
+        ("Left_pince a\u0300 disse\u0301quer", ("left", "pince_\xe0_diss\xe9quer")),
+        ("L_hook_R", None),
+        ("retractor", None),
+    ],
+)
+def test_class_names_as_people_write_them(name, pair):
+    assert split_class_name(name) == pair
 
 
 def test_pictures_without_any_label_file_are_refused(tmp_path):
