@@ -22,6 +22,7 @@ from toolsight.stream.runtimes.machine import usable_cores
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.text.writing import writing_to
+from toolsight.stream.video.drawn_on import view_for_videos
 
 CORES_PER_VIDEO: Final = 4
 """More than one reader can keep busy."""
@@ -51,8 +52,10 @@ def analyze_many(
     """Videos and folders of them, each as it finishes. One bad video does not stop the rest."""
     taken: set[str] = set()
     with writing_to(Path(out)):
-        jobs = [(v, choose_folder(Path(out), v, taken, overwrite)) for v in find_videos(paths)]
-    settings = settings or Analysis()
+        jobs = [(v, choose_folder(Path(out), v, taken)) for v in find_videos(paths)]
+        settings = settings or Analysis()
+        view = view_for_videos(settings.view, [video for video, _ in jobs], Path(out))
+    settings = replace(settings, view=view)
     if cluster is None:
         with ThreadPoolExecutor(1) as beside:
             beside.submit(_compile_report)
@@ -137,7 +140,7 @@ def _one(
         )
     except (InputError, OutputError) as error:
         return Outcome(video, error=str(error))
-    problems = "; ".join(results.summary["problems"])
+    problems = "; ".join(results.manifest.problems)
     return Outcome(video, results, skipped, f"{video}: {problems}" if problems else None)
 
 

@@ -70,14 +70,13 @@ def analysed_timeline(results: Results) -> Timeline:
 
 
 def segments_were_changed(results: Results) -> bool:
-    """Since the summary was written. Quick, for it leaves hands.csv alone."""
-    if not (path := results.folder / files.SEGMENTS).exists():
-        return False
-    try:
-        rows = [
-            (row["hand"], row["tool"], *map(row.number, files.SEGMENTS_COLUMNS[2:]))
-            for row in read_table(path, files.SEGMENTS_COLUMNS)
-        ]
-    except InputError:
-        return True
-    return bool(checksum(rows) != results.summary["timeline_checksum"])
+    return results.pending_corrections
+
+
+def render_report(results: Results, found: object = None) -> str:
+    from toolsight.stream.report import figures, page
+
+    old, series = figures.ProcedureFigures(), results.series()
+    for state in series.states():
+        old.add(state)
+    return page.render_report(results.summary, series.segments(), old)

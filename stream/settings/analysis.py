@@ -2,18 +2,24 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from toolsight.stream.errors import SettingsError
-from toolsight.stream.settings.smoothing import OFFLINE, Smoothing, parse_delay
+from toolsight.stream.settings.detection import Detection
+from toolsight.stream.settings.smoothing import OFFLINE, Smoothing, Window, parse_delay
 from toolsight.stream.settings.values import seconds, store
 from toolsight.stream.settings.view import View
 
 
 @dataclass(frozen=True)
 class Span:
-    """The part of a video to analyse. Frame numbers and times still count from its beginning."""
+    """The part of a video to analyse. Frame numbers and times still count from its beginning.
+
+    Args:
+        start_s: In seconds from the first frame.
+        end_s: Likewise; frames from then on are left out.
+    """
 
     start_s: float = 0.0
     end_s: float = math.inf
@@ -28,46 +34,66 @@ class Span:
 
 @dataclass(frozen=True)
 class Analysis:
-    """All that decides what `analyze` writes for a video, apart from the model."""
+    """All that decides what `analyze` writes for a video, apart from the model.
+
+    Args:
+        smoothing: The smoother, and how far it looks ahead.
+        view: How the picture is read, and which part of it is used.
+        span: The part of the video to analyse.
+        video: Write annotated.mp4.
+        keep_audio: Keep the sound in any video that is made from the results.
+        health: Also check a frame a second for damaged regions. Faults of the whole picture are
+            always watched for.
+        detection: Which network looks, and how often.
+    """
 
     smoothing: Smoothing = Smoothing()
     view: View = View()
     span: Span = Span()
     video: bool = True
-    """Write annotated.mp4."""
     keep_audio: bool = False
     health: bool = False
-    """Check about one frame a second for distortions."""
-
-    def __post_init__(self) -> None:
-        if self.keep_audio and not self.video:
-            raise SettingsError("--keep-audio needs the video that --no-video leaves out")
+    detection: Detection = Detection()
 
     def to_summary(self) -> dict[str, Any]:
         delay_s, end_s = self.smoothing.delay_s, self.span.end_s
         return {
             "smoother": self.smoothing.method,
             "delay": "all" if delay_s == OFFLINE else delay_s,
-            "mirror": self.view.mirror,
-            "crop": self.view.crop and list(self.view.crop),
-            "masks": [list(mask) for mask in self.view.masks],
+            "window": asdict(self.smoothing.window),
+            **self.view.to_json(),
             "start": self.span.start_s,
             "end": None if end_s == math.inf else end_s,
             "video": self.video,
             "keep_audio": self.keep_audio,
             "health": self.health,
+            "network": self.detection.network,
+            "looks": self.detection.looks,
         }
 
     @classmethod
     def from_summary(cls, stored: Mapping[str, Any]) -> "Analysis":
-        return cls(
-            Smoothing(stored["smoother"], parse_delay(str(stored["delay"]))),
-            View(stored["mirror"], stored["crop"], stored["masks"]),
-            Span(stored["start"], stored["end"] or math.inf),
-            stored["video"],
-            stored["keep_audio"],
-            stored["health"],
-        )
+        """Results of format 1 came from the fast network, which looked at every frame."""
+        try:
+            window = Window(**stored.get("window", {}))
+            return cls(
+                Smoothing(stored["smoother"], parse_delay(str(stored["delay"])), window),
+                View.from_json(stored),
+                Span(stored["start"], stored["end"] or math.inf),
+                stored["video"],
+                stored["keep_audio"],
+                stored["health"],
+                Detection(stored.get("network", "fast"), stored.get("looks", "all")),
+            )
+        except (KeyError, TypeError, AttributeError) as error:
+            raise SettingsError(f"the settings cannot be read: {error!r}") from None
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> Any:
+        """So that a dataclass that is read from JSON may have a field of this type."""
+        from pydantic_core import core_schema
+
+        return core_schema.no_info_plain_validator_function(cls.from_summary)
 
 
 def parse_time(text: str) -> float:

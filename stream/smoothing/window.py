@@ -1,4 +1,4 @@
-"""The published window rules: majority votes for labels, a weighted mean for boxes.
+"""Window rules: majority votes for labels, a weighted mean for boxes.
 
 Sizes are in ticks of 1/30 s, the frames of the study, and so scale with time.
 """
@@ -10,18 +10,16 @@ from typing import Final, NamedTuple
 
 from toolsight.stream.common.boxes import Box
 from toolsight.stream.hands.states import Hand, Observation, absent
+from toolsight.stream.settings.smoothing import Window
 from toolsight.stream.smoothing.raw import unsmoothed
 
 TICKS_PER_S: Final = 30
-VOTE_TICKS: Final = 2
-NEIGHBOUR_TICKS: Final = 3
-BOX_TICKS: Final = 2
-BOX_FALL_OFF: Final = 0.7
-LIMIT_TICKS: Final = 30
-"""Widening and imputing stop here."""
 SLACK_TICKS: Final = 0.45
 """Timestamps are rounded, and other frame rates fall between ticks."""
-REACH_S: Final = (LIMIT_TICKS + SLACK_TICKS) / TICKS_PER_S
+
+
+def reach_s(window: Window) -> float:
+    return (max(window.limit, len(window.weights) // 2) + SLACK_TICKS) / TICKS_PER_S
 
 
 class _Frame(NamedTuple):
@@ -32,14 +30,15 @@ class _Frame(NamedTuple):
 
 
 class _HandWindow:
-    def __init__(self) -> None:
+    def __init__(self, window: Window) -> None:
+        self._window, self._reach_ticks = window, reach_s(window) * TICKS_PER_S
         self._past: deque[_Frame] = deque()
         """Newest first."""
         self._ahead: deque[_Frame] = deque()
         self._sightings: deque[tuple[float, Box]] = deque(maxlen=2)
 
     def observe(self, tick: float, raw: Hand) -> None:
-        if self._sightings and tick - self._sightings[-1][0] > LIMIT_TICKS + SLACK_TICKS:
+        if self._sightings and tick - self._sightings[-1][0] > self._window.limit + SLACK_TICKS:
             self._sightings.clear()
         if raw.box:
             self._sightings.append((tick, raw.box))
@@ -49,7 +48,7 @@ class _HandWindow:
         frame = self._ahead.popleft()
         hand = self._smooth(frame)
         self._past.appendleft(frame)
-        while frame.tick - self._past[-1].tick > LIMIT_TICKS + SLACK_TICKS:
+        while frame.tick - self._past[-1].tick > self._reach_ticks:
             self._past.pop()
         return hand
 
@@ -65,9 +64,8 @@ class _HandWindow:
 
     def _smooth(self, frame: _Frame) -> Hand:
         side, tool, confidence, detected_box, _ = frame.raw
-        if tool is None or all(
-            other.raw.tool != tool for _, other in self._around(frame, NEIGHBOUR_TICKS)
-        ):
+        neighbours = [other.raw.tool for _, other in self._around(frame, self._window.neighbours)]
+        if tool is None or (neighbours and tool not in neighbours):
             tool, confidence = self._vote(frame)
         if tool is None:
             return absent(side)
@@ -87,12 +85,12 @@ class _HandWindow:
 
     def _vote(self, frame: _Frame) -> tuple[str | None, float]:
         """The majority, and its mean score over the window. A tie goes to the nearest label."""
-        voters = [(0.0, frame), *self._around(frame, LIMIT_TICKS)]
+        voters = [(0.0, frame), *self._around(frame, self._window.limit)]
         # Rounded, so that past and future at one distance do not swap places on float noise.
         voters.sort(key=lambda voter: round(voter[0], 3))
         votes: dict[str, list[float]] = {}
         counted = missing = 0
-        for ticks in range(VOTE_TICKS, LIMIT_TICKS + 1):
+        for ticks in range(self._window.votes // 2, self._window.limit + 1):
             for distance, voter in islice(voters, counted, None):
                 if distance > ticks + SLACK_TICKS:
                     break
@@ -108,11 +106,13 @@ class _HandWindow:
         return None, 0.0
 
     def _mean_box(self, frame: _Frame, box: Box) -> Box:
-        total = 1.0
-        x1, y1, x2, y2 = box
-        for distance, other in self._around(frame, BOX_TICKS):
+        weights = self._window.weights
+        middle = len(weights) // 2
+        total = weights[middle]
+        x1, y1, x2, y2 = (total * edge for edge in box)
+        for _, other in self._around(frame, middle):
             if other.box:
-                weight = BOX_FALL_OFF ** max(0.0, distance - 1)
+                weight = weights[middle + round(other.tick - frame.tick)]
                 total += weight
                 x1 += weight * other.box[0]
                 y1 += weight * other.box[1]
@@ -122,9 +122,9 @@ class _HandWindow:
 
 
 class WindowEstimator:
-    def __init__(self, tools: Sequence[str]) -> None:
+    def __init__(self, tools: Sequence[str], window: Window) -> None:
         self._tools = tools
-        self._left, self._right = _HandWindow(), _HandWindow()
+        self._left, self._right = _HandWindow(window), _HandWindow(window)
 
     def observe(self, observation: Observation) -> None:
         raw = unsmoothed(observation, self._tools)

@@ -26,9 +26,10 @@ def row_type(tools: int) -> np.dtype[np.void]:
             ("place", "<u8"),
             ("after_outage", "?"),
             ("general", "?"),
+            ("spare", "<u2"),  # So that the floats are aligned, which NumPy reads faster.
             ("scores", "<f4", (2, tools)),
             ("tool", "<i2", 2),
-            ("source", "u1", 2),
+            ("source", "<u2", 2),
             ("confidence", "<f4", 2),
             ("boxes", "<f4", (2, 4)),
         ]
@@ -40,8 +41,8 @@ class RowMaker:
 
     def __init__(self, tools: Sequence[str]) -> None:
         self._type = row_type(len(tools))
-        self._of_record = struct.Struct(f"<qdQ??{2 * len(tools)}f")
-        self._of_state = struct.Struct("<hhBB10f")
+        self._of_record = struct.Struct(f"<qdQ??2x{2 * len(tools)}f")
+        self._of_state = struct.Struct("<hhHH10f")
         self._tools = {tool: index for index, tool in enumerate(tools)} | {None: UNKNOWN}
         self._sources = {source: index for index, source in enumerate(SOURCES)}
         self._nothing, self._not_looked = (0.0,) * len(tools), (math.nan,) * (2 * len(tools))

@@ -60,7 +60,6 @@ class Series:
 
     @classmethod
     def from_rows(cls, rows: Array, tools: Sequence[str], fps: float) -> Self:
-        """Each column is copied, so `rows` may be a file that is mapped for a moment."""
         frames, times_s = np.array(rows["frame"]), np.array(rows["time_s"])
         joined = ~rows["after_outage"][1:]
         # A frame with none after it lasts as long as the one before it did.
@@ -68,8 +67,9 @@ class Series:
         lengths_s[1:][joined] = (np.diff(times_s) / np.maximum(np.diff(frames), 1))[joined]
         ends_s = times_s + lengths_s
         ends_s[:-1] = np.where(joined, times_s[1:], np.minimum(ends_s[:-1], times_s[1:]))
-        names = "tool", "boxes", "source", "confidence", "scores", "general"
-        columns = {name: np.array(rows[name]) for name in names}
+        # The wide columns stay where they are, or a day's feed would take twice its memory.
+        columns = {name: rows[name] for name in ("boxes", "confidence", "scores")}
+        columns |= {name: np.array(rows[name]) for name in ("tool", "source", "general")}
         checked = np.zeros((len(rows), 2), bool)
         return cls(tuple(tools), frames, times_s, ends_s, checked=checked, **columns)
 

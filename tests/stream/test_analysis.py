@@ -19,7 +19,7 @@ TABLES_ONLY = Analysis(video=False)
 
 @pytest.fixture(scope="module")
 def detector():
-    return toolsight.HandDetector()
+    return toolsight.HandDetector(network="fast")
 
 
 @pytest.fixture(scope="module")

@@ -2,22 +2,30 @@
 
 import math
 import time
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from toolsight.stream.errors import SettingsError
 from toolsight.stream.settings.analysis import Analysis, Span, parse_time
-from toolsight.stream.settings.detection import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import (
+    DEFAULT_DEVICE,
+    DEFAULT_NETWORK,
+    Detection,
+    parse_looks,
+)
 from toolsight.stream.settings.smoothing import (
     DEFAULT_DELAY_S,
     DEFAULT_SMOOTHER,
     Smoothing,
     parse_delay,
+    parse_window,
 )
 from toolsight.ui.cli import options
-from toolsight.ui.cli.terminal import printable, progress_bar, say
+from toolsight.ui.cli.terminal import printable, progress_bar, say, tell_about
 
 app = typer.Typer()
 
@@ -29,6 +37,9 @@ def analyze(
     no_video: Annotated[bool, typer.Option("--no-video", help="Skip annotated.mp4.")] = False,
     smoother: options.SmootherOption = DEFAULT_SMOOTHER,
     delay: options.DelayOption = str(DEFAULT_DELAY_S),
+    window: options.WindowOption = None,
+    network: options.NetworkOption = DEFAULT_NETWORK,
+    looks: options.LooksOption = None,
     model: options.ModelOption = None,
     device: options.DeviceOption = DEFAULT_DEVICE,
     start: Annotated[str, typer.Option(metavar="TIME", help="Seconds or h:mm:ss.")] = "0",
@@ -36,24 +47,33 @@ def analyze(
     mirror: options.MirrorOption = False,
     crop: options.CropOption = None,
     mask: options.MaskOption = None,
+    hands_only: options.HandsOnlyOption = False,
+    track: options.TrackOption = None,
+    fps: options.FpsOption = None,
     keep_audio: Annotated[bool, typer.Option("--keep-audio", help="Keep the sound.")] = False,
     health: options.HealthOption = False,
     overwrite: options.OverwriteOption = False,
     cluster: options.ClusterOption = None,
 ) -> None:
     """Recorded video to tables, a report and an annotated video."""
+    if keep_audio and no_video:
+        raise SettingsError("--keep-audio needs the video that --no-video leaves out")
+    if window and smoother != "window":
+        raise SettingsError("--window needs --smoother window")
     settings = Analysis(
-        Smoothing(smoother, parse_delay(delay)),
-        options.view_from(mirror, crop, mask),
+        Smoothing(smoother, parse_delay(delay), parse_window(window or ())),
+        options.view_from(mirror, crop, mask, hands_only, track, fps),
         Span(parse_time(start), parse_time(end) if end else math.inf),
         not no_video,
         keep_audio,
         health,
+        Detection(network, parse_looks(looks)),
     )
     began = time.monotonic()
     from toolsight.stream.analysis.archive import analyze_many
 
     failures, count, video_s = [], 0, 0.0
+    network_s: dict[str, float] = defaultdict(float)
     with progress_bar("Analysing") as progress:
         outcomes = analyze_many(
             videos,
@@ -72,15 +92,20 @@ def analyze(
                     failures.append(outcome.error)
                 if outcome.results is None:
                     continue
-                for warning in outcome.results.summary["warnings"]:
-                    say(f"warning: {outcome.video}: {warning}")
+                tell_about(outcome.results, outcome.video)
                 if outcome.skipped:
                     say(f"{outcome.video}: done before, skipped")
                 else:
-                    video_s += outcome.results.summary["duration"]
+                    length_s = outcome.results.manifest.duration_s
+                    video_s += length_s
+                    for name, share in outcome.results.figures.networks.items():
+                        network_s[name] += share * length_s
                 typer.echo(printable(outcome.results.folder))
     if video_s:
-        say(f"{video_s:.1f} s of video in {time.monotonic() - began:.1f} s")
+        used = {name: seconds for name, seconds in network_s.items() if seconds}
+        shares = (f"{name} network for {seconds / video_s:.0%}" for name, seconds in used.items())
+        networks = " and the ".join(shares) if len(used) > 1 else f"{next(iter(used))} network"
+        say(f"{video_s:.1f} s of video in {time.monotonic() - began:.1f} s, with the {networks}")
     if failures:
         if count > 1:
             say(f"{len(failures)} of {count} videos failed:")

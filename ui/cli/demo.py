@@ -24,21 +24,18 @@ def demo(
     """Draw a synthetic suturing clip and analyse it. Needs no video and no network."""
     from toolsight.stream.demo.run import run_demo
     from toolsight.stream.hands.detector import HandDetector
-    from toolsight.stream.results import folder as files
-    from toolsight.stream.text.reading import read_table
+    from toolsight.stream.results import names
 
     detector = HandDetector(model, device)
     with progress_bar("Drawing and analysing a clip") as progress:
         run = run_demo(out, seed, seconds, detector, progress)
     folder = run.results.folder
-    segments = read_table(folder / files.SEGMENTS, files.SEGMENTS_COLUMNS)
-    for row in sorted(segments, key=lambda row: row["hand"]):
-        start_s, end_s = row.number("start"), row.number("end")
-        typer.echo(f"{row['hand']:5} {start_s:5.1f} to {end_s:5.1f} s  {row['tool'] or 'unknown'}")
+    for side, tool, start_s, end_s, _, _ in run.results.series().segments():
+        typer.echo(f"{side:5} {start_s:5.1f} to {end_s:5.1f} s  {tool or 'unknown'}")
     accuracy = run.clip.score(run.results.states()).accuracy
     typer.echo(
         f"\nTool accuracy on this synthetic clip: {accuracy:.3f} (no measure of real video)\n"
-        f"Watch {folder / files.VIDEO}\n"
-        f"Open  {folder / files.REPORT}"
+        f"Watch {folder / names.VIDEO}\n"
+        f"Open  {folder / names.REPORT}"
     )
     say(f"Next, on your own video: toolsight analyze VIDEO --out {out}")

@@ -3,12 +3,15 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
 from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError, OutputError
+
+if TYPE_CHECKING:
+    from toolsight.stream.results.folder import Results
 
 Item = TypeVar("Item")
 
@@ -20,6 +23,20 @@ def printable(text: object) -> str:
 
 def say(message: object) -> None:
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def tell_about(results: "Results", name: object) -> None:
+    """What was guessed or left out, what was wrong with the picture, and what is in doubt."""
+    from toolsight.stream.distortions.kinds import title_of
+
+    manifest = results.manifest
+    for note in manifest.notes:
+        say(f"{name}: {note}")
+    first_s = {event.kind: event.start for event in reversed(manifest.events)}
+    for kind in sorted(first_s.keys() - {"outage"}):
+        say(f"warning: {name}: picture fault from {first_s[kind]:.1f} s: {title_of(kind)}")
+    for warning in results.figures.warnings:
+        say(f"warning: {name}: {warning}")
 
 
 @contextmanager

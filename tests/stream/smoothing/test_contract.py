@@ -108,11 +108,12 @@ def test_any_tools_will_do(method, tools):
 def test_memory_stays_flat(method, delay_s):
     smoother = make_smoother(Smoothing(method, delay_s), TOOLS)
     peaks = []
+    lefts = [seen(TOOLS[frame // 9 % 4], x=500.0 * (frame // 7 % 2)) for frame in range(1200)]
+    observations = feed(lefts, fps=5)
     tracemalloc.start()
     try:
-        for frame in range(1200):
-            left = (seen(TOOLS[frame // 9 % 4], x=500.0 * (frame // 7 % 2)),)
-            smoother.push(Observation(frame, frame / 5, (left, ())))
+        for frame, observation in enumerate(observations):
+            smoother.push(observation)
             if frame in (399, 1199):
                 peaks.append(tracemalloc.get_traced_memory()[1])
     finally:

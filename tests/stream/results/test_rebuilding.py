@@ -5,18 +5,23 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from tests.stream.report.scripted import observations, write_results
+from tests.stream.results.scripted import TOOLS, manifest_of, observations, write_results
+from toolsight.stream.analysis.rebuilding import rebuild
 from toolsight.stream.errors import InputError, OutputError
-from toolsight.stream.report.rebuilding import rebuild
-from toolsight.stream.results.folder import OUTDATED_VIDEO
-from toolsight.stream.results.output_folder import describe_source
+from toolsight.stream.report.stored import render_report
+from toolsight.stream.results.editing import undo
+from toolsight.stream.results.names import OUTDATED_VIDEO
+from toolsight.stream.results.recorder import Recorder
+from toolsight.stream.results.source import describe_source
+from toolsight.stream.smoothing.methods import unsmoothed
+from toolsight.stream.tracking.records import Outage
 from toolsight.ui.cli.main import app
 
 FLICKER = [("forceps", 2), ("scissors", 0.1), ("forceps", 1.9)]
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
 def correct(folder, old="left,forceps", new="left,scissors"):
@@ -42,10 +47,14 @@ def filmed(tmp_path):
     with av.open(source, "w") as container:
         stream = container.add_stream("libx264", 10, width=640, height=480)
         for _ in range(5):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((480, 640, 3), "u1"))))
+            container.mux(
+                stream.encode(av.VideoFrame.from_ndarray(np.full((480, 640, 3), 128, "u1")))
+            )
         container.mux(stream.encode())
     seen = observations([("forceps", 0.5)], [("empty", 0.5)])
-    results = write_results(tmp_path / "case", seen, source=describe_source(source))
+    results = write_results(
+        tmp_path / "case", seen, source=describe_source(source, tmp_path / "case")
+    )
     return rebuild(results.folder, source=source).results.folder, source
 
 
@@ -83,18 +92,23 @@ def test_corrections_reach_every_file_and_the_users_own_is_kept(folder):
 
 
 @pytest.mark.parametrize("applied", [False, True])
-def test_smoothing_again_never_replaces_corrections_unasked(folder, tmp_path, applied):
-    correct(folder)
+def test_corrections_outlast_another_smoother_and_can_be_taken_back(folder, tmp_path, applied):
+    def scissors_s(rebuilt):
+        return rebuilt.results.figures.hands["left"].time_per_tool.get("scissors")
+
+    typed = correct(folder).encode()
     if applied:
         rebuild(folder)
     before = contents(folder)
-    with pytest.raises(OutputError, match="corrected timeline"):
-        rebuild(folder, "window")
-    assert not rebuild(folder, "window", out=tmp_path / "copy").results.summary["edited"]
+    assert scissors_s(rebuild(folder, "window", out=tmp_path / "copy")) == 8
     assert contents(folder) == before
-    assert not rebuild(folder, discard_corrections=True).results.summary["edited"]
+    assert scissors_s(rebuild(folder, "markov")) == 8
+    discarded = rebuild(folder, discard_corrections=True).results
+    assert not discarded.summary["edited"]
     assert "left,forceps" in (folder / "segments.csv").read_text()
-    assert before["segments.csv"] in contents(folder).values()
+    assert typed in contents(folder).values()
+    undo(folder, discarded.history()[-1].id)
+    assert scissors_s(rebuild(folder)) == 8
 
 
 def test_out_replaces_nothing(folder, tmp_path):
@@ -145,13 +159,13 @@ def test_a_cancelled_rebuild_changes_nothing(filmed):
     with pytest.raises(KeyboardInterrupt):
         rebuild(folder, "markov", progress=cancel)
     assert contents(folder) == before
-    assert [path.name for path in folder.parent.glob(".*")] == []
+    assert not [*folder.parent.glob(".*"), *folder.glob(".unfinished*")]
 
 
 @pytest.mark.parametrize("smoother", [None, "markov"])
 def test_an_outage_stays_a_gap(tmp_path, smoother):
     held = [("forceps", 2)]
-    seen = [*observations(held, held), None, *observations(held, held, start_s=60)]
+    seen = [*observations(held, held), Outage(2), *observations(held, held, start_s=60)]
     folder = write_results(tmp_path / "case", seen).folder
     summary = rebuild(folder, smoother).results.summary
     assert (summary["edited"], summary["hands"]["left"]["time_per_tool"]) == (False, {"forceps": 4})
@@ -163,21 +177,69 @@ def test_a_live_feed_keeps_its_utc_columns(tmp_path):
     assert b",1970-01-02T00:00:19.900Z\n" in contents(folder)["hands.csv"]
 
 
-def test_a_killed_run_is_completed_as_a_copy(tmp_path):
+@pytest.mark.parametrize("copy", [False, True])
+def test_a_killed_run_is_completed_from_its_log(tmp_path, copy):
     folder = write_results(tmp_path / "case", finish=False).folder
-    (folder / "hands.csv").write_bytes(contents(folder)["hands.csv"][:-20])
-    with pytest.raises(OutputError, match="unfinished"):
-        rebuild(folder)
-    summary = rebuild(folder, out=tmp_path / "whole").results.summary
+    # Half a record, and then the zeros that a power cut leaves.
+    (folder / "observations.bin").write_bytes(
+        contents(folder)["observations.bin"][:-83] + bytes(99)
+    )
+    summary = rebuild(folder, out=tmp_path / "whole" if copy else None).results.summary
     assert (summary["frames"], summary["edited"], summary["complete"]) == (199, False, False)
+
+
+def test_a_copy_of_a_running_feed_is_a_snapshot(tmp_path):
+    folder, records = tmp_path / "feed", list(observations())
+    with Recorder(folder, manifest_of(folder)) as recorder:
+        for record in records:
+            recorder.log(record)
+            recorder.add([unsmoothed(record, TOOLS)])
+            if record.frame == 99:
+                recorder.checkpoint()
+                with pytest.raises(OutputError, match="still being written"):
+                    rebuild(folder)
+                copy = rebuild(folder, out=tmp_path / "copy").results.folder
+        assert recorder.finish(render_report).summary["frames"] == 200
+    assert rebuild(copy, "markov").results.summary["frames"] == 100
+
+
+def test_a_row_can_be_added_to_results_with_outages(tmp_path):
+    held = [("forceps", 5)]
+    lone = list(observations(held, held, start_s=20))[:1]
+    records = [*observations(held, held), Outage(5), *lone, Outage(20.1)]
+    folder = write_results(tmp_path / "case", records + list(observations(held, held, start_s=40)))
+    with (folder.folder / "segments.csv").open("a") as table:
+        table.write("right,scissors,2,4\n")
+    used = rebuild(folder.folder).results.figures.hands["right"].time_per_tool
+    assert used == {"forceps": 8.1, "scissors": 2}
+
+
+def test_lost_exports_are_made_again_and_a_changed_hands_table_is_kept(folder):
+    before = contents(folder)
+    for name in "states.bin", "segments.csv", "summary.json", "report.html":
+        (folder / name).unlink()
+    (folder / "hands.csv").write_text("mine")
+    assert rebuild(folder).notes == ["your hands.csv is kept as hands.earlier-1.csv"]
+    assert contents(folder) == before | {"hands.earlier-1.csv": b"mine"}
+
+
+@pytest.mark.parametrize("has_source", [True, False])
+def test_a_mask_can_be_added(filmed, has_source):
+    folder, source = filmed
+    assert last_picture(folder / "annotated.mp4")[:100, :150].min() > 100
+    if not has_source:
+        source.unlink()
+    results = rebuild(folder, masks=["0,0,0.25,0.25"]).results
+    picture = last_picture(results.video_path())
+    assert picture[:100, :150].max() < 12 < 100 < picture[:100, 200:].min()
+    assert [video.name for video in folder.glob("*.mp4")] == ["annotated.mp4"]
 
 
 @pytest.mark.parametrize(
     ("name", "damage", "cause"),
     [
         ("observations.bin", lambda content: content[:2000], "of 200 frames"),
-        ("hands.csv", lambda content: content.replace(b"forceps", b"empty"), "belong in segments"),
-        ("summary.json", lambda content: content.replace(b"settings", b"x"), "damaged"),
+        ("manifest.json", lambda content: content.replace(b"smoother", b"x"), "damaged"),
         ("segments.csv", lambda content: content.replace(b"forceps", b"forseps"), "line 3"),
     ],
 )

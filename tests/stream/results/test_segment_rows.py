@@ -5,15 +5,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toolsight.stream.errors import InputError
-from toolsight.stream.report.segment_rows import read_segment_tools
-from toolsight.stream.report.timeline import Timeline
+from toolsight.stream.hands.states import Hand, HandState, NotLooked, absent
+from toolsight.stream.results.segment_rows import read_segment_tools
+from toolsight.stream.tracking.records import Outage
+from toolsight.stream.tracking.series import Series
 
 HEADER = "hand,tool,start,end,start_frame,end_frame\n"
-ANALYSED = Timeline(
-    range(10),
-    [frame / 2 for frame in range(10)],
-    {"left": list("aaaabbbbcc"), "right": [None] * 10},
-)
+
+
+def series(times_s, left, outage_before=None):
+    states = [
+        HandState(frame, time_s, Hand("left", tool, 1, None, "absent"), absent("right"))
+        for frame, (time_s, tool) in enumerate(zip(times_s, left, strict=True))
+    ]
+    records = [NotLooked(*state[:2]) for state in states]
+    if outage_before:
+        records.insert(outage_before, Outage(0))
+    return Series.of(states, records, "abc")
+
+
+ANALYSED = series([frame / 2 for frame in range(10)], "aaaabbbbcc")
 A, B, C = "left,a,0,2,0,3\n", "left,b,2,4,4,7\n", "left,c,4,5,8,9\n"
 
 
@@ -50,7 +61,7 @@ def test_a_spreadsheets_own_format(read):
 
 
 def test_a_frame_before_an_outage_stays_in_its_segment(read):
-    analysed = Timeline([0, 1, 2, 3], [0, 1, 60, 61], {"left": [None] * 4, "right": [None] * 4})
+    analysed = series([0, 1, 60, 61], [None] * 4, outage_before=2)
     assert read("hand,tool,start,end\nleft,a,0,2\nleft,b,60,62", analysed) == "aabb"
 
 
