@@ -2,7 +2,7 @@
 
 import platform
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import metadata
 from typing import Literal, NamedTuple, get_args
 
@@ -26,6 +26,7 @@ def examine() -> Iterator[Finding]:
     yield _video()
     yield _gpu()
     yield from map(_model, get_args(Task))
+    yield _general()
     for extra, package in ("train", "ultralytics-opencv-headless"), ("cluster", "ray"):
         if version := _version(package):
             yield Finding("ok", f"[{extra}]", f"{package} {version}")
@@ -85,8 +86,28 @@ def _model(task: Task) -> Finding:
         return Finding("problem", f"{task} model", str(error))
     shape = [axis or 128 for axis in runtime.signature.input_shape[1:]]
     blank = np.zeros([1, *shape], runtime.signature.input_type)
-    runtime.run(blank)
+    speed = _speed(lambda: runtime.run(blank))
+    return Finding("ok", f"{task} model", f"{speed} on {runtime.description}")
+
+
+def _general() -> Finding:
+    import numpy as np
+
+    from toolsight.stream.hands.networks import Networks
+    from toolsight.stream.hands.survey import FIRST_PATCHES
+    from toolsight.stream.video.frame import Frame
+
+    try:
+        network = Networks(None, "auto", "latency").general
+    except ToolsightError as error:
+        return Finding("problem", "general network", str(error))
+    blank = Frame.from_rgb(np.zeros((480, 640, 3), np.uint8))
+    speed = _speed(lambda: network.look(blank, FIRST_PATCHES))
+    return Finding("ok", "general network", f"{speed} on {network.backbone.description}")
+
+
+def _speed(look: Callable[[], object]) -> str:
+    look()
     began = time.perf_counter()
-    runtime.run(blank)
-    elapsed_ms = 1000 * (time.perf_counter() - began)
-    return Finding("ok", f"{task} model", f"{elapsed_ms:.1f} ms a picture on {runtime.description}")
+    look()
+    return f"{1000 * (time.perf_counter() - began):.1f} ms a picture"

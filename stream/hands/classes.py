@@ -3,18 +3,28 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Final
 
 from toolsight.stream.errors import ModelError
 from toolsight.stream.hands.states import EMPTY, SIDES, Side
+from toolsight.stream.text.reading import words_of
+
+SHORT_SIDES: Final[dict[str, Side]] = {
+    **dict.fromkeys(("l", "lh", "lt", "lhand", "lefthand"), "left"),
+    **dict.fromkeys(("r", "rh", "rt", "rhand", "righthand"), "right"),
+}
 
 
 def split_class_name(name: str) -> tuple[Side, str] | None:
-    """`Left_Needle_driver`, `needle driver (left)` -> ("left", "needle_driver")."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    sides = [side for side in SIDES if side in words]
-    if len(sides) != 1:
+    """`Left_Needle_driver`, `needle driver (left)`, `L_needle_driver` -> left, needle_driver."""
+    words = words_of(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[LR])(?=[A-Z][a-z])", " ", name).lower())
+    sides: dict[str, Side] = {side: side for side in SIDES if side in words}
+    # A short form counts only at either end, and without a long one: `Right_L_hook`.
+    ends = {word: SHORT_SIDES[word] for word in words[:1] + words[-1:] if word in SHORT_SIDES}
+    if len(named := sides or ends) != 1:
         return None
-    return sides[0], "_".join(word for word in words if word not in (sides[0], "hand")) or EMPTY
+    ((side_word, side),) = named.items()
+    return side, "_".join(word for word in words if word not in (side_word, "hand")) or EMPTY
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Pictures in, candidates for each hand out."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,6 +28,8 @@ from toolsight.stream.settings.detection import (
 )
 from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
+
+log = logging.getLogger("toolsight")
 
 
 class HandDetector:
@@ -84,7 +87,10 @@ class HandDetector:
 
     def observe(self, frames: Sequence[Frame]) -> list[Observation]:
         """Takes each frame for a still. For the frames of one video, `feed` is far faster."""
-        return [self._observe_still(frame) for frame in frames]
+        found = [self.observe_still(frame) for frame in frames]
+        for note in dict.fromkeys(note for _, notes in found for note in notes):
+            log.warning(note)
+        return [observation for observation, _ in found]
 
     def feed(self, detection: Detection | None = None) -> FeedDetector:
         """A detector for the frames of one video or camera, which learns from each for the next.
@@ -112,13 +118,15 @@ class HandDetector:
             for place, (feed, frame, plan) in enumerate(wanted)
         ]
 
-    def _observe_still(self, frame: Frame) -> Observation:
+    def observe_still(self, frame: Frame) -> tuple[Observation, list[str]]:
+        """With notes on what was chosen among several."""
         survey = self._surveyor.survey(frame)
+        notes = [survey.describe_view()] if len(survey.views) > 1 else []
         fast_will_do = survey.fits or (survey.fits is None and best_boxes(survey.fast))
         if survey.hands is None or (fast_will_do and self.network == "auto"):
-            return Observation(frame.index, frame.time_s, survey.fast, "fast")
+            return Observation(frame.index, frame.time_s, survey.fast, "fast"), notes
         found = Pairing().choose(survey.hands, within(frame, survey.view).geometry, frame.time_s)
-        return Observation(frame.index, frame.time_s, found, "general")
+        return Observation(frame.index, frame.time_s, found, "general"), notes
 
     def _require(self, network: NetworkChoice) -> None:
         if network == "general" and not self.has_general:

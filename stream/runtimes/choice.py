@@ -87,19 +87,23 @@ def cpu_runtime(file: Path, goal: Goal, openvino: bool = True) -> Runtime:
 def _on_gpu(model: Path, device: Device, goal: Goal) -> Runtime | None:
     if device == "cpu":
         return None
+    if engines_are_inherited():
+        if device == "cuda":
+            raise DeviceError("a forked process cannot use the GPU: start it with 'spawn'")
+        return None
     if (card := machine.nvidia_card()) is None:
         if device == "cuda":
             raise DeviceError("--device cuda needs an NVIDIA card and its driver; none was found")
         return None
     file = choose_file(model, "cuda")
     try:
-        from toolsight.stream.runtimes.onnx_runtime import cuda_runtime
+        from toolsight.stream.runtimes.cuda import cuda_runtime
 
-        runtime = cuda_runtime(file, CUDA_BATCH if goal == "throughput" else 1)
+        runtime = ForkSafe(cuda_runtime(file, CUDA_BATCH if goal == "throughput" else 1))
     except Exception as error:
         cpu_runtime(file, "background")  # Blames the file instead, if it runs nowhere.
         cause = str(error) if isinstance(error, ToolsightError) else first_line(error)
-        problem = f"the {card} cannot be used ({cause}): {machine.GPU_CURE}"
+        problem = f"the {card} cannot be used ({cause}){machine.gpu_cure(cause)}"
         if device == "cuda":
             raise DeviceError(problem) from error
         log.warning(problem)

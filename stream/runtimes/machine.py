@@ -3,10 +3,17 @@
 import ctypes
 import math
 import os
+import re
 import sys
 from pathlib import Path
 
-GPU_CURE = "in toolsight's folder, run pip install '.[gpu]'"
+GPU_CURES = {
+    r"out of memory|failed to allocate|ALLOC_FAILED": "free some of its memory; see nvidia-smi",
+    r"driver version|driver/library": "update its driver to one for CUDA 13",
+    r"failed to load|cannot open shared|LoadLibrary|without CUDA support|No module named": (
+        "in toolsight's folder, run pip install '.[gpu]'"
+    ),
+}
 CORES_VARIABLE = "TOOLSIGHT_CORES"
 
 
@@ -25,6 +32,12 @@ def usable_cores() -> int:
         return min(cores, math.ceil(int(quota) / int(period)))
     except (OSError, ValueError):
         return cores
+
+
+def gpu_cure(cause: str) -> str:
+    """What to add to a GPU's error, if its cure is known."""
+    cures = (cure for sign, cure in GPU_CURES.items() if re.search(sign, cause, re.IGNORECASE))
+    return next((f": {cure}" for cure in cures), "")
 
 
 def nvidia_card() -> str | None:

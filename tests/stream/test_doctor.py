@@ -10,7 +10,7 @@ def problems():
 def test_a_sound_installation():
     run = toolsight("doctor")
     assert run.returncode == 0, run.stdout
-    assert run.stdout.count("ms a picture") == 3
+    assert run.stdout.count("ms a picture") == 4
 
 
 def test_both_onnxruntime_wheels(tmp_path, monkeypatch):
@@ -26,7 +26,7 @@ def test_a_gpu_without_its_libraries(monkeypatch):
         raise RuntimeError("libcudnn.so.9: cannot open shared object file")
 
     monkeypatch.setattr(machine, "nvidia_card", lambda: "Test card")
-    monkeypatch.setattr("toolsight.stream.runtimes.onnx_runtime.cuda_runtime", missing)
+    monkeypatch.setattr("toolsight.stream.runtimes.cuda.cuda_runtime", missing)
     found = problems()
     assert list(found) == ["GPU"]
     assert "libcudnn" in found["GPU"]

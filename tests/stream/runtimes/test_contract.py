@@ -15,7 +15,8 @@ from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.models.folder import bundled_folder
 from toolsight.stream.runtimes import machine
 from toolsight.stream.runtimes.choice import cpu_runtime, load_runtime, model_info
-from toolsight.stream.runtimes.onnx_runtime import BoundRuntime, SessionRuntime
+from toolsight.stream.runtimes.cuda import GpuRuntime
+from toolsight.stream.runtimes.onnx_runtime import SessionRuntime
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.training.hands.exporting import calibration_samples
@@ -46,11 +47,12 @@ def expected(pictures):
         case("openvino", "int8", lambda file: cpu_runtime(file, "throughput"), openvino),
         case("openvino", "fp32", lambda file: cpu_runtime(file, "latency"), openvino),
         case("onnxruntime", "int8", lambda file: SessionRuntime(file, "cpu", 2, 1)),
-        case("bound-cpu", "fp32", lambda file: BoundRuntime(file, "cpu", 4)),
-        case("cuda-graph-32", "fp16", lambda file: BoundRuntime(file, "cuda", 32), gpu),
-        case("cuda-graph-1", "fp16", lambda file: BoundRuntime(file, "cuda", 1), gpu),
-        case("cuda-graph-32", "fp32", lambda file: BoundRuntime(file, "cuda", 32), gpu),
-        case("cuda-plain", "fp16", lambda file: SessionRuntime(file, "cuda", 2, 1), gpu),
+        case("bound-cpu", "fp32", lambda file: GpuRuntime(file, "cpu", 4)),
+        case("cuda-graph-32", "fp16", lambda file: GpuRuntime(file, "cuda", 32), gpu),
+        case("cuda-graph-1", "fp16", lambda file: GpuRuntime(file, "cuda", 1), gpu),
+        case("cuda-graph-32", "fp32", lambda file: GpuRuntime(file, "cuda", 32), gpu),
+        case("cuda-plain", "fp16", lambda file: GpuRuntime(file, "cuda"), gpu),
+        case("plain-cpu", "fp32", lambda file: GpuRuntime(file, "cpu")),
     ],
 )
 def runtime(request):
@@ -112,12 +114,13 @@ def test_cuda_fails_rather_than_fall_back(monkeypatch):
 
 
 @pytest.mark.skipif(machine.nvidia_card() is not None, reason="needs a machine without a GPU")
-def test_a_card_that_does_not_work_gets_the_cure(monkeypatch, caplog):
+def test_a_card_that_does_not_work_gets_the_cure(monkeypatch, caplog, capfd):
     monkeypatch.setattr(machine, "nvidia_card", lambda: "Test card")
     with pytest.raises(DeviceError, match=r"Test card.*pip install '\.\[gpu\]'"):
         load_runtime(None, "hands", "cuda")
     assert load_runtime(None, "hands", "auto").description.startswith("cpu")
     assert "[gpu]" in caplog.text
+    assert capfd.readouterr().out == ""
 
 
 @pytest.mark.parametrize(
@@ -143,6 +146,7 @@ def test_a_model_for_another_task_is_refused():
         load_runtime(HANDS, "circles", "cpu")
 
 
+@pytest.mark.slow
 def test_signals_still_work_after_models_are_freed():
     program = """
 import gc, signal, toolsight
