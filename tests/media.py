@@ -1,5 +1,6 @@
 """Videos that tests make for themselves."""
 
+import math
 from fractions import Fraction
 
 import av
@@ -78,3 +79,23 @@ def decoded(path):
     """(time, RGB picture) of every frame, by PyAV alone."""
     with av.open(f"file:{path}") as container:
         return [(f.time, f.to_ndarray(format="rgb24")) for f in container.decode(video=0)]
+
+
+def joined(path, *parts):
+    path.write_bytes(b"".join(part.read_bytes() for part in parts))
+    return path
+
+
+def with_secret(size_wh, place):
+    """Grey, with magenta at `place`, which is in fractions of the picture."""
+    width, height = size_wh
+    picture = np.full((height, width, 3), 128, np.uint8)
+    x1, y1 = math.ceil(place[0] * width), math.ceil(place[1] * height)
+    picture[y1 : int(place[3] * height), x1 : int(place[2] * width)] = 255, 0, 255
+    return picture
+
+
+def secret_in(picture, level=100):
+    """Whether any pixel leans to magenta by this much. No tool's colour does so by 100."""
+    red, green, blue = np.moveaxis(picture.astype(int), -1, 0)
+    return bool((np.minimum(red, blue) - green > level).any())

@@ -38,16 +38,19 @@ class Annotator:
         ]
         for hand, box in seen:
             _draw_box(canvas, hand, box, unit)
-        taken = None
-        for hand, box in seen:
-            corner = 2 * round(box[0] / 2), 2 * round(box[1] / 2) - 10 * unit
-            taken = _draw_label(canvas, _caption(hand), corner, tool_colour(hand.tool), unit, taken)
-        for row, alert in enumerate(alerts):
-            _draw_label(canvas, alert, (2 * unit, (2 + 11 * row) * unit), ALERT, unit)
-        if self._with_strip and canvas.size_wh[0] >= 120 * unit and canvas.size_wh[1] >= 60 * unit:
+        taken = [
+            _draw_label(canvas, alert, [(2 * unit, (2 + 11 * row) * unit)], ALERT, unit)
+            for row, alert in enumerate(alerts)
+        ]
+        width, height = canvas.size_wh
+        if self._with_strip and width >= 120 * unit and height >= 60 * unit:
             if self._strip is None or not self._strip.fits(canvas):
                 self._strip = _Strip(canvas, unit, state.time_s)
             self._strip.draw(canvas, state)
+            taken.append((0, height - 20 * unit, width, height))
+        for hand, box in seen:
+            corners, colour = _corners_for(box, 10 * unit, height), tool_colour(hand.tool)
+            taken.append(_draw_label(canvas, _caption(hand), corners, colour, unit, taken))
         return canvas
 
 
@@ -58,7 +61,7 @@ def tool_title(tool: str | None) -> str:
 def _draw_box(canvas: Canvas, hand: Hand, box: Box, unit: int) -> None:
     x1, y1, x2, y2 = (2 * round(edge / 2) for edge in box)
     colour = tool_colour(hand.tool)
-    estimated = hand.source != "detected"
+    estimated = not hand.seen
     dash = 5 * unit if estimated else max(x2 - x1, y2 - y1, 1)
     for x in range(x1, x2, 2 * dash):
         canvas.fill((x, y1, min(x + dash, x2), y1 + unit), colour)
@@ -69,25 +72,36 @@ def _draw_box(canvas: Canvas, hand: Hand, box: Box, unit: int) -> None:
 
 
 def _caption(hand: Hand) -> str:
-    certainty = f"{hand.confidence:.2f}" if hand.source == "detected" else "(estimated)"
+    certainty = f"{hand.confidence:.2f}" if hand.seen else "(estimated)"
     return f"{hand.side.title()}: {tool_title(hand.tool)} {certainty}"
+
+
+def _corners_for(box: Box, label_height: int, height: int) -> list[tuple[int, int]]:
+    """Where a box's label may go, best first: above it, just inside, then the nearest row."""
+    x, y = 2 * round(box[0] / 2), 2 * round(box[1] / 2)
+    rows = range(y % label_height - label_height, height, label_height)
+    return [(x, row) for row in sorted(rows, key=lambda row: abs(row - y + 0.6 * label_height))]
 
 
 def _draw_label(
     canvas: Canvas,
     text: str,
-    corner: tuple[int, int],
+    corners: Sequence[tuple[int, int]],
     colour: Rgb,
     unit: int,
-    avoid: Region | None = None,
+    avoid: Sequence[Region] = (),
 ) -> Region:
+    """At the first corner where it covers nothing to `avoid`, moved into the picture."""
     width, height = canvas.size_wh
     luma = _lettering(text, to_yuv(colour, canvas.colourspace)[0], unit)[:height, :width]
-    x = max(0, min(corner[0], width - luma.shape[1]))
-    y = max(0, min(corner[1], height - luma.shape[0]))
-    if avoid and iou(avoid, (x, y, x + luma.shape[1], y + luma.shape[0])):
-        y = min(avoid[3], height - luma.shape[0])
-    region = x, y, x + luma.shape[1], y + luma.shape[0]
+
+    def placed(corner: tuple[int, int]) -> Region:
+        x = max(0, min(corner[0], width - luma.shape[1]))
+        y = max(0, min(corner[1], height - luma.shape[0]))
+        return x, y, x + luma.shape[1], y + luma.shape[0]
+
+    free = (at for at in map(placed, corners) if not any(iou(at, other) for other in avoid))
+    x, y, *_ = region = next(free, None) or placed(corners[0])
     canvas.fill(region, colour)
     canvas.planes[0][y : region[3], x : region[2]] = luma
     return region
@@ -138,4 +152,4 @@ class _Strip:
             plane[-past.shape[0] :, : past.shape[1]] = past
         for row, hand in enumerate(state.hands):
             text = f"{hand.side.title()}: {tool_title(hand.tool)}"
-            _draw_label(canvas, text, (width, top + 10 * row * unit), PANEL, unit)
+            _draw_label(canvas, text, [(width, top + 10 * row * unit)], PANEL, unit)

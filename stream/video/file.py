@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from toolsight.stream.video.cine import Cine
 
 ROUNDING_S: Final = 0.001
-"""Tables give times to the millisecond."""
+"""Tables and MP4 headers give times to the millisecond."""
 MAX_SEGMENT_GAP_S: Final = 2.0
 CHANGED_SHAPE: Final = (
     "the picture changes its shape, and the masks or the crop cannot follow: those frames are black"
@@ -104,9 +104,11 @@ class VideoFile:
 
     def _stated_length_s(self, part: Part) -> float:
         try:
-            return self._track(part).length_s or 0
+            length_s = self._track(part).length_s or 0
         except InputError:  # Reading reports it, and keeps the other chapters.
             return 0
+        in_frames_s = round(length_s * self.fps) / self.fps
+        return in_frames_s if abs(in_frames_s - length_s) <= ROUNDING_S else length_s
 
     def _track(self, part: Part) -> "Track | Cine":
         return self._first if part.path == self.path else _open(part.path, self._view)

@@ -34,6 +34,7 @@ LACKS_TIMES: Final = frozenset({"h264", "hevc", "m4v", "obu", "mjpeg", "mpjpeg",
 ONE_CLOCK: Final = frozenset({"mov", "matroska"})
 """Their timestamps never start again, so a frame's time is known without those before it."""
 STANDALONE_FRAMES: Final = frozenset({"mjpeg", "prores", "dnxhd", "dvvideo", "rawvideo", "png"})
+HDR10_CURVE: Final = 16
 MAX_SPLICE_GAP_S: Final = 10.0
 MAX_DECODER_THREADS: Final = 16
 
@@ -74,6 +75,8 @@ class Track:
             first = next(self._decode(packets, stream, []), None)
             if first is None:
                 raise InputError(f"{path}: no frame of its video can be decoded")
+            if first.color_trc == HDR10_CURVE:
+                self.notes.append("the video is HDR10, which is not tone-mapped and looks pale")
             self.first, self.first_stamp_s = first, self._stamp_s(first) or 0.0
             self.pixel_aspect = stream.sample_aspect_ratio
             self.coded_aspect = decoder.sample_aspect_ratio

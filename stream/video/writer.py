@@ -11,7 +11,13 @@ from toolsight.stream.video.canvas import LIMITED_RANGE, Canvas
 from toolsight.stream.video.sound import Sound
 
 TIME_BASE: Final = Fraction(1, 90_000)
-X264_OPTIONS: Final = {"preset": "superfast", "tune": "zerolatency", "crf": "26"}
+X264_OPTIONS: Final = {
+    "preset": "ultrafast",
+    "tune": "zerolatency",
+    "qp": "27",
+    "x264-params": "deblock=0,0",
+}
+"""A constant quantizer spares the analysis of each frame that `crf` needs: half the time."""
 KEYFRAME_INTERVAL_S: Final = 2
 WHOLE_FILE: Final = {"movflags": "faststart"}
 FRAGMENTED: Final = {

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from toolsight.stream.hands.colours import tool_colour
 from toolsight.stream.hands.drawing import Annotator
@@ -18,19 +19,29 @@ def hand(side, tool, source="detected"):
 
 def test_a_sighting_is_solid_and_an_estimate_is_dashed():
     shares = []
-    for source in "detected", "imputed":
+    for source in "detected", "interpolated", "imputed":
         state = HandState(0, 0, hand("left", "forceps", source), absent("right"))
         shares.append(
             painted(Annotator().draw(FRAME, state).to_rgb(), "forceps")[299, 100:300].mean()
         )
-    assert shares == [1, 0.5]
+    assert shares == [1, 1, 0.5]
 
 
-def test_one_label_never_covers_the_other():
-    state = HandState(0, 0, hand("left", "forceps"), hand("right", "scissors"))
-    picture = Annotator().draw(FRAME, state).to_rgb()
-    assert painted(picture[80:100, 104:200], "forceps").mean() > 0.6
-    assert painted(picture[100:120, 104:200], "scissors").mean() > 0.6
+@pytest.mark.parametrize("corner", [(100, 100), (0, 0), (0, 22), (620, 430), (300, 470)])
+@pytest.mark.parametrize("apart", [0, 6])
+def test_no_label_covers_another_or_an_alert(corner, apart):
+    def painted_area(tool, left, right, alerts=()):
+        picture = Annotator().draw(FRAME, HandState(0, 0, left, right), alerts).to_rgb()
+        return painted(picture[:440], tool).sum()
+
+    def at(side, tool, x, y):
+        return hand(side, tool)._replace(box=(x, y, x + 2, y + 2))
+
+    left = at("left", "forceps", *corner)
+    right = at("right", "scissors", corner[0] + apart, corner[1] + apart)
+    for own in left, right:
+        alone = painted_area(own.tool, own._replace(box=(99, 99, 101, 101)), absent("right"))
+        assert painted_area(own.tool, left, right, ["Picture fault: Dark"]) > 0.95 * alone > 500
 
 
 def test_the_strip_shows_the_past_in_order():

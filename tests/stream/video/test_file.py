@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 
-from tests.media import GREEN, RED, number_in, numbered, quadrants, write_video
+from tests.media import GREEN, RED, joined, number_in, numbered, quadrants, write_video
 from toolsight.stream.errors import InputError
 from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.view import View
@@ -107,11 +107,6 @@ def test_odd_portrait_and_large_sizes(tmp_path, size_wh):
     assert frame.geometry.picture_wh == size_wh
     small = frame.to_rgb((96, 96))
     assert np.median(np.abs(small.astype(int) - quadrants(*small.shape[1::-1]))) <= 3
-
-
-def joined(path, *parts):
-    path.write_bytes(b"".join(part.read_bytes() for part in parts))
-    return path
 
 
 def test_a_change_of_size_is_fitted_without_distortion(tmp_path):
