@@ -125,7 +125,10 @@ def clips_of(data: Path, scene: Scene, cache: Path) -> Iterator[tuple[str | None
     for (kind, name), change in CHANGES.items():
         if kind == "moved" and not scene.fixed:
             continue
-        path = cache / f"{Path(scene.source.replace('/*', '')).stem.strip('*')} {scene.start_s} {kind} {name}.mp4"
+        path = (
+            cache
+            / f"{Path(scene.source.replace('/*', '')).stem.strip('*')} {scene.start_s} {kind} {name}.mp4"
+        )
         if not path.exists():
             pictures = pictures or pictures_of(data, scene)
             write_clip(path, pictures, change)
