@@ -26,7 +26,7 @@ def build_page(context: AppContext) -> gr.Blocks:
             add_library_tabs(context, tabs)
             for module in (picture, circles, distortions, models):
                 module.add_tab(context)
-        add_endpoints(context)
+        add_endpoints(page, context)
     return page
 
 

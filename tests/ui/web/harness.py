@@ -27,6 +27,7 @@ QUIET_CHROMIUM = [
     "--disable-sync",
 ]
 LAPTOP = {"width": 1366, "height": 768}
+PHONE = {"width": 390, "height": 844}
 LOGIN = {"username": "educator", "password": "long enough"}
 MASK = (0, 400, 120, 480)
 

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import httpx
 import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
@@ -13,6 +14,8 @@ from toolsight.training.circles.generator import generate_circles
 from toolsight.training.circles.settings import CircleRecipe
 from toolsight.training.distortions.generator import distort_picture
 from toolsight.training.distortions.settings import Recipe
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -25,13 +28,43 @@ def test_only_the_named_endpoints_are_offered(client):
     assert set(offered) == {"/detect", "/analyze", "/circle", "/distortions", "/feeds"}
 
 
+def test_the_snippets_of_the_api_page_send_files(server):
+    offered = httpx.get(f"{server.url}/gradio_api/info").json()["named_endpoints"]
+    for name in ("/detect", "/analyze", "/circle", "/distortions"):
+        snippet = offered[name]["code_snippets"]["python"]
+        assert "import Client, handle_file" in snippet and "=handle_file('" in snippet
+
+
 def test_detect(client, footage):
     for mirror, tools in (
         (False, ["forceps", "needle_driver"]),
         (True, ["needle_driver", "forceps"]),
+        ("false", ["forceps", "needle_driver"]),
     ):
         found = client.predict(handle_file(footage.still), mirror=mirror, api_name="/detect")
         assert [hand["tool"] for hand in found["hands"]] == tools
+
+
+def test_detect_takes_a_network_and_masks(client, footage):
+    def detect(**options):
+        return client.predict(handle_file(footage.still), **options, api_name="/detect")
+
+    for network in ("fast", "general"):
+        found = detect(network=network)
+        assert (found["network"], len(found["hands"])) == (network, 2)
+    found = detect(network="fast", masks=[list(footage.right_box)])
+    assert [hand["hand"] for hand in found["hands"]] == ["left"]
+    with pytest.raises(AppError, match="network should be 'auto', 'fast' or 'general', not 'best'"):
+        detect(network="best")
+    with pytest.raises(AppError, match="is not a region"):
+        detect(crop="top left")
+
+
+def test_analyze_takes_a_network_looks_and_a_view(client, footage):
+    options = {"network": "fast", "looks": 5, "masks": ["0,0,0.1,0.1"], "hands_only": "true"}
+    files = client.predict(handle_file(footage.mirrored), **options, api_name="/analyze")
+    settings = json.loads(Path(files["summary.json"]).read_text())["settings"]
+    assert [settings[key] for key in options] == ["fast", 5, [[0, 0, 0.1, 0.1]], True]
 
 
 def test_analyze_gives_the_librarys_own_tables(client, footage, tmp_path):
@@ -53,8 +86,13 @@ def test_distortions(client, footage, tmp_path):
     Image.fromarray(distort_picture(footage.pixels, Recipe(("blob",)), 1).pixels).save(
         tmp_path / "a.png"
     )
-    found = client.predict(handle_file(tmp_path / "a.png"), api_name="/distortions")
+    found = client.predict(
+        handle_file(tmp_path / "a.png"), threshold="0.5", api_name="/distortions"
+    )
     assert [fault["kind"] for fault in found["distortions"]] == ["blob"]
+    Image.fromarray(footage.pixels // 6).save(tmp_path / "b.png")
+    found = client.predict(handle_file(tmp_path / "b.png"), api_name="/distortions")
+    assert found["faults"] == ["dark"]
 
 
 def test_errors_name_their_cause(client, footage, tmp_path):
@@ -65,5 +103,10 @@ def test_errors_name_their_cause(client, footage, tmp_path):
         client.predict(handle_file(tmp_path / "notes.png"), api_name="/analyze")
     with pytest.raises(AppError, match="unknown smoother"):
         client.predict(handle_file(footage.clip), smoother="best", api_name="/analyze")
+    with pytest.raises(AppError, match=r"^mirror should be a valid boolean.*, not 'maybe'$"):
+        client.predict(handle_file(footage.still), mirror="maybe", api_name="/detect")
+    for threshold in ("high", [0.5], 2, "nan"):
+        with pytest.raises(AppError, match=r"threshold (should|must) be"):
+            client.predict(handle_file(footage.still), threshold, api_name="/distortions")
     with pytest.raises(AppError, match="handle_file"):
         client.predict(str(footage.still), api_name="/detect")

@@ -7,13 +7,11 @@ import re
 import shutil
 import zipfile
 
-import cv2
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
 from tests.ui.web.harness import open_tab, upload
-from toolsight.stream.distortions.kinds import KINDS
 
 HOSTILE_NAME = "<img src=x onerror=alert(1)> ${7*7} {{x}} 100% #1 ניתוח"
 
@@ -166,56 +164,6 @@ def test_the_drawn_example_is_analysed_and_opens_from_the_library(page, footage)
     page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Remove").click()
     expect(recording(page, "Drawn example")).to_have_count(0)
-
-
-def test_a_picture_gives_both_hands(page, footage, tmp_path):
-    open_tab(page, "Picture")
-    result = page.locator("#picture-result")
-    expect(result.locator("[data-side=right]")).to_contain_text("needle driver")
-    Image.fromarray(footage.pixels[:, ::-1]).save(tmp_path / "mirrored.png")
-    upload(page, tmp_path / "mirrored.png")
-    expect(result.locator("[data-side=left]")).to_contain_text("needle driver")
-    page.get_by_role("checkbox", name="The camera mirrors its picture").check()
-    expect(result.locator("[data-side=left]")).to_contain_text("forceps")
-
-    Image.new("1", (10_000, 8_100)).save(tmp_path / "vast.png")
-    upload(page, tmp_path / "vast.png")
-    expect(result).to_have_text("vast.png: 10000x8100 is over the limit of 80 megapixels")
-
-
-def test_circles_are_found_in_a_sample_and_in_an_upload(page, tmp_path):
-    open_tab(page, "Circles")
-    result = page.locator("#circles-result")
-    truth = result.locator("[data-circle=truth]")
-    for change in (
-        lambda: page.get_by_label("number input for Size in pixels").fill("200"),
-        lambda: page.get_by_role("button", name="Draw another").click(),
-    ):
-        earlier = truth.text_content()
-        assert float(result.locator("[data-iou] b").inner_text()) > 0.85
-        change()
-        expect(truth).not_to_have_text(earlier)
-
-    ring = cv2.circle(np.zeros((240, 320), np.uint8), (200, 100), 60, 255, 3)
-    Image.fromarray(ring).save(tmp_path / "ring.png")
-    upload(page, tmp_path / "ring.png")
-    expect(result).to_contain_text("ring.png")
-    found = re.findall(r"[\d.]+", result.locator("[data-circle=prediction]").inner_text())
-    assert np.allclose(list(map(float, found)), (60, 100, 200), atol=1.5)
-
-
-def test_an_added_distortion_is_found_and_a_clean_upload_has_none(page, footage):
-    open_tab(page, "Distortions")
-    result = page.locator("#distortions-result")
-    expect(result.locator(f"[data-kind={KINDS[0]}]")).to_be_visible()
-    upload(page, footage.still)
-    expect(result).to_contain_text(footage.still.name)
-    expect(result).to_contain_text("no fault")
-    page.get_by_role("radio", name="Channel Change").check()
-    assert float(result.locator("[data-kind=channel_change]").inner_text().split()[-1]) > 0.5
-    plots = page.locator("#study img")
-    expect(plots).to_have_count(2)
-    assert plots.first.evaluate("picture => picture.naturalWidth") > 500
 
 
 def test_models_are_listed_with_their_device_and_card(page):

@@ -59,6 +59,16 @@ def on(
     return event
 
 
+def within(slider: gr.Slider, typed: object) -> float:
+    """On the way to 200, a slider's box holds 2 and 20, which count as the nearest value allowed.
+
+    The listener needs `preprocess=False`, or Gradio shows an error for each.
+    """
+    if not isinstance(typed, int | float):
+        return float(slider.value)
+    return min(max(typed, slider.minimum), slider.maximum)
+
+
 def showing_errors(show: Callable[Arguments, str]) -> Callable[Arguments, str]:
     """The error takes the place of the result, so that an earlier one cannot be mistaken for it."""
 

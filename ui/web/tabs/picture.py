@@ -4,7 +4,6 @@ from pathlib import Path
 
 import gradio as gr
 
-from toolsight.stream.analysis import recording as analysis
 from toolsight.stream.hands.drawing import Annotator
 from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
@@ -26,9 +25,15 @@ def add_tab(context: AppContext) -> None:
     @showing_errors
     def show(file: Path | None, mirror: bool) -> str:
         pixels = read_picture(file) if file else examples.still()
-        state = analysis.detect(pixels, View(mirror), context.models.hands)
+        state, network = context.models.find_hands(pixels, View(mirror))
         drawn = Annotator(SHOWN_WH, strip=False).draw(Frame.from_rgb(pixels), state).to_rgb()
-        return render("picture.html", file=file, picture=picture_url(drawn), hands=state.hands)
+        return render(
+            "picture.html",
+            file=file,
+            picture=picture_url(drawn),
+            hands=state.hands,
+            network=network,
+        )
 
     with gr.Tab("Picture") as tab:
         introduction(
@@ -39,6 +44,6 @@ def add_tab(context: AppContext) -> None:
             with gr.Column(scale=1, min_width=250):
                 chosen, after_upload = chosen_picture(context)
                 mirror = gr.Checkbox(**MIRROR)
-            with gr.Column(scale=3, min_width=380):
+            with gr.Column(scale=3, min_width=320):
                 result = panel(elem_id="picture-result")
     on([tab.select, mirror.change, after_upload], show, [chosen, mirror], [result])
