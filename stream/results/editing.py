@@ -3,12 +3,14 @@
 import shutil
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from toolsight.stream.common.files import PathLike
 from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.figures.cases import Case
+from toolsight.stream.figures.details import checked_details
 from toolsight.stream.figures.model import Figures
 from toolsight.stream.results import commit, names
 from toolsight.stream.results.edit_log import Line
@@ -19,6 +21,7 @@ from toolsight.stream.text.writing import write_json, writing_to
 from toolsight.stream.tracking.corrections import anchored, corrected
 from toolsight.stream.tracking.edits import (
     AddMask,
+    CaseDetails,
     Confirm,
     Correction,
     Edit,
@@ -81,6 +84,8 @@ def store(results: Results, *edits: Edit, by: str = "") -> int:
         for new in edits:
             if isinstance(new, SetTool) and new.tool and new.tool not in tools:
                 raise InputError(f"the tool must be one of {', '.join(tools)}, not {new.tool!r}")
+            if isinstance(new, CaseDetails):
+                new = replace(new, values=checked_details(new.values))
             if isinstance(new, AddMask):
                 _check_mask(new, manifest.picture_wh)
             if isinstance(new, Correction) and not len(results.series(new.start_s, new.end_s)):
