@@ -7,9 +7,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.stream.report.scripted import HELPING, SEWING, TOOLS, observations, write_results
+from tests.stream.results.scripted import HELPING, SEWING, TOOLS, observations, write_results
 from toolsight.stream.report.figures import ProcedureFigures
-from toolsight.stream.report.rebuilding import rebuild
+from toolsight.stream.analysis.rebuilding import rebuild
 from toolsight.stream.report.wording import aligned
 from toolsight.stream.smoothing.methods import unsmoothed
 

@@ -9,7 +9,7 @@ from toolsight.stream.analysis.annotating import draw_video
 from toolsight.stream.common.files import PathLike
 from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError, OutputError
-from toolsight.stream.report.stored import render_report
+from toolsight.stream.report.page import render_report
 from toolsight.stream.results import names
 from toolsight.stream.results.draft import Draft
 from toolsight.stream.results.editing import import_table, store, upgrade

@@ -18,7 +18,7 @@ from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import HandState
 from toolsight.stream.pipeline.pipeline import Pipeline
-from toolsight.stream.report.stored import render_report
+from toolsight.stream.report.page import render_report
 from toolsight.stream.results import names
 from toolsight.stream.results.draft import Draft, FolderTakenError
 from toolsight.stream.results.editing import import_table

@@ -8,11 +8,9 @@ from typing import Final
 import numpy as np
 
 from toolsight.stream.common.arrays import Array, Floats
+from toolsight.stream.figures.motion import POINTS_PER_S, Motion
 from toolsight.stream.hands.states import Segment
-from toolsight.stream.report.motion import Motion
-from toolsight.stream.report.sightings import Sightings
-from toolsight.stream.report.tool_use import Interval
-from toolsight.stream.report.track import POINTS_PER_S, Stretch
+from toolsight.stream.tracking.series import Interval, Series
 
 MAX_COLUMNS: Final = 500
 MAX_TICKS: Final = 9
@@ -29,20 +27,29 @@ def ticks(span: Interval) -> list[int]:
 
 def tool_bars(segments: Iterable[Segment]) -> dict[str | None, str]:
     """One path per tool; x is seconds and y runs from 0 to 1."""
-    bars: dict[str | None, list[str]] = defaultdict(list)
+    spans: dict[str | None, list[tuple[float, float]]] = defaultdict(list)
     for segment in segments:
-        bars[segment.tool].append(
-            f"M{segment.start_s:.2f} 0H{segment.end_s:.2f}v1H{segment.start_s:.2f}z"
-        )
-    return {tool: "".join(shapes) for tool, shapes in bars.items()}
+        spans[segment.tool].append((segment.start_s, segment.end_s))
+    return {tool: bars(own) for tool, own in spans.items()}
 
 
-def seen_area(hand: Sightings, span: Interval) -> str:
+def bars(spans: Iterable[tuple[float, float]]) -> str:
+    return "".join(f"M{start_s:.2f} 0H{end_s:.2f}v1H{start_s:.2f}z" for start_s, end_s in spans)
+
+
+def checked_bars(series: Series, hand: int) -> str:
+    checked = series.checked[:, hand]
+    firsts, lasts = series.runs(checked)
+    starts_s, ends_s = series.times_s[firsts[checked[firsts]]], series.ends_s[lasts[checked[lasts]]]
+    return bars(zip(starts_s, ends_s, strict=True))
+
+
+def seen_area(series: Series, hand: int, span: Interval) -> str:
     """The share of each column in which the hand was seen."""
     seconds = max(math.ceil(span.end_s) - int(span.start_s), 1)
     step = math.ceil(seconds / MAX_COLUMNS)
     edges = np.arange(math.ceil(seconds / step) + 1) * step + int(span.start_s)
-    seen_s, _ = np.histogram(np.array(hand.seconds), edges, weights=np.array(hand.seen_s))
+    seen_s, _ = np.histogram(series.times_s, edges, weights=series.lengths_s * series.seen[:, hand])
     edges = np.clip(edges, *span)
     shares = np.minimum(seen_s / np.maximum(np.diff(edges), 1e-9), 1)
     steps = (f"V{1 - share:.1f}H{edge:.2f}" for share, edge in zip(shares, edges[1:], strict=True))
@@ -68,24 +75,20 @@ def speed_area(times_s: Floats, speeds: Floats, top_speed: float) -> str:
     return "".join(shapes)
 
 
-def excerpts(stretches: Sequence[Stretch]) -> tuple[list[Stretch], bool]:
-    """The path in short pieces, and whether that is all of it.
+def path_lines(
+    motion: Motion, width_px: float, tools: Sequence[str]
+) -> tuple[dict[str | None, str], bool]:
+    """One path per tool, in pixels, and whether that is all of the hand's path.
 
     Of a long path, evenly spread pieces are kept: thinning its points would invent straight jumps.
     """
-    every = math.ceil(sum(len(stretch.points_xy) for stretch in stretches) / MAX_PATH_POINTS)
-    pieces = [
-        Stretch(start_s + at / POINTS_PER_S, tool, points[at : at + EXCERPT_POINTS + 1])
-        for start_s, tool, points in stretches
-        for at in range(0, len(points) - 1, EXCERPT_POINTS)
-    ]
-    return pieces[:: max(every, 1)], every <= 1
-
-
-def path_lines(stretches: Iterable[Stretch]) -> dict[str | None, str]:
-    """One path per tool, in pixels."""
+    every = max(math.ceil(len(motion.ticks) / MAX_PATH_POINTS), 1)
+    kept = motion[np.arange(len(motion.ticks)) // EXCERPT_POINTS % every == 0]
+    points: Array = (kept.points_xy * width_px).round().astype(int)
+    breaks = np.flatnonzero(np.diff(kept.ticks) > 1) + 1
+    names = [*tools, None]
     lines: dict[str | None, list[str]] = defaultdict(list)
-    for _, tool, points in stretches:
-        whole: Array = points.round().astype(int)
-        lines[tool].append("M" + " ".join(map(str, whole.ravel().tolist())))
-    return {tool: "".join(shapes) for tool, shapes in lines.items()}
+    for piece, tool in zip(np.split(points, breaks), np.split(kept.tool, breaks), strict=True):
+        if len(piece) > 1:
+            lines[names[tool[0]]].append("M" + " ".join(map(str, piece.ravel().tolist())))
+    return {tool: "".join(shapes) for tool, shapes in lines.items()}, every == 1

@@ -9,10 +9,9 @@ from pathlib import Path
 from toolsight.stream.common.files import PathLike, as_paths, files_in, real_path
 from toolsight.stream.errors import InputError
 from toolsight.stream.hands.states import SIDES, HandState, Side
-from toolsight.stream.report.timeline import Timeline, checksum
+from toolsight.stream.report.timeline import Timeline
 from toolsight.stream.results import folder as files
 from toolsight.stream.results.folder import Results
-from toolsight.stream.text.reading import read_table
 
 
 def find_results(paths: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -71,12 +70,3 @@ def analysed_timeline(results: Results) -> Timeline:
 
 def segments_were_changed(results: Results) -> bool:
     return results.pending_corrections
-
-
-def render_report(results: Results, found: object = None) -> str:
-    from toolsight.stream.report import figures, page
-
-    old, series = figures.ProcedureFigures(), results.series()
-    for state in series.states():
-        old.add(state)
-    return page.render_report(results.summary, series.segments(), old)

@@ -6,19 +6,21 @@ from typing import Any, Final
 
 from toolsight.stream.common.files import PathLike
 from toolsight.stream.common.folders import require_empty_folder
-from toolsight.stream.errors import SettingsError
-from toolsight.stream.hands.states import SIDES, Side
-from toolsight.stream.report.segment_rows import read_segment_tools
-from toolsight.stream.report.stored import analysed_timeline
-from toolsight.stream.report.timeline import Timeline
+from toolsight.stream.hands.states import EMPTY, Side
 from toolsight.stream.report.wording import aligned
 from toolsight.stream.results.folder import Results
 from toolsight.stream.text.writing import write_json, writing_to
-from toolsight.stream.timelines.frame_ranges import read_frame_ranges
 from toolsight.stream.timelines.metrics import Labels, TimelineScores, score_timelines
+from toolsight.stream.timelines.reading import (
+    LENGTH_TOLERANCE,
+    TimelineFiles,
+    read_timeline,
+    tools_of,
+)
+from toolsight.stream.tracking.edits import corrections
+from toolsight.stream.tracking.series import Series
 
 FORMAT_VERSION: Final = 1
-LENGTH_TOLERANCE: Final = 0.05
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class TimelineEvaluation:
     """Both hands together."""
     hands: dict[Side, TimelineScores]
     truth: dict[Side, Labels]
-    analysed: Timeline
+    analysed: Series
     warnings: tuple[str, ...]
 
     def to_json(self) -> dict[str, Any]:
@@ -35,7 +37,7 @@ class TimelineEvaluation:
         return {"format_version": FORMAT_VERSION, **asdict(self.scores), "hands": hands}
 
     def to_text(self) -> str:
-        columns = [_figures(scores) for scores in (self.scores, *self.hands.values())]
+        columns = [score_texts(scores) for scores in (self.scores, *self.hands.values())]
         overall = [[name, *(column[name] for column in columns)] for name in columns[0]]
         by_tool = [
             [tool, f"{of.precision:.3f}", f"{of.recall:.3f}", f"{of.f1:.3f}", str(of.frames)]
@@ -68,48 +70,53 @@ def evaluate_timeline(
     *,
     left: PathLike | None = None,
     right: PathLike | None = None,
+    fps: float | None = None,
+    gaps_empty: bool = False,
 ) -> TimelineEvaluation:
-    """The truth is a segments.csv, or else a file of frame ranges for one hand or each."""
-    if bool(truth) == bool(left or right):
-        raise SettingsError(
-            "give the true timeline either as --truth segments.csv, or as --left and --right"
-        )
-    stored = Results(results)
-    analysed = analysed_timeline(stored)
-    warnings = []
-    labels = read_segment_tools(Path(truth), analysed) if truth else {}
-    for side, path in zip(SIDES, (left, right), strict=True):
-        if path:
-            tools = read_frame_ranges(Path(path))
-            labels[side] = [
-                tools[frame] if frame < len(tools) else None for frame in analysed.frames
-            ]
-            if len(tools) > (analysed.frames[-1] + 1) * (1 + LENGTH_TOLERANCE):
-                warnings.append(
-                    f"{path} runs to frame {len(tools) - 1} and the results to "
-                    f"{analysed.frames[-1]}: do both count the frames of the same video?"
-                )
-    scores = score_timelines((own, analysed.tools[side]) for side, own in labels.items())
-    known: dict[Side, Labels] = {side: own for side, own in labels.items() if any(own)}
-    hands = {side: score_timelines([(own, analysed.tools[side])]) for side, own in known.items()}
+    """Scores one recording's tools against its true timeline.
 
+    Args:
+        results: A results folder.
+        truth: A segments.csv, an ELAN file, or a BORIS project or its exported events.
+        left: Instead, the left hand's truth as frame ranges.
+        right: Likewise.
+        fps: The rate at which those count frames, if it is not the video's.
+        gaps_empty: Where the truth names no tool, the hand is empty. Default: not scored.
+    """
+    files = TimelineFiles.of(truth, left, right)
+    return evaluate_results(Results(results), files, fps, gaps_empty)
+
+
+def evaluate_results(
+    results: Results, files: TimelineFiles, fps: float | None, gaps_empty: bool
+) -> TimelineEvaluation:
+    analysed, manifest = results.series(), results.manifest
+    labels, warnings = read_timeline(files, analysed, manifest.name, fps, gaps_empty)
+    found = tools_of(analysed)
+    scores = score_timelines((own, found[side]) for side, own in labels.items())
+    known: dict[Side, Labels] = {side: own for side, own in labels.items() if any(own)}
+    hands = {side: score_timelines([(own, found[side])]) for side, own in known.items()}
+
+    only_uses = not any(EMPTY in own for own in labels.values())
     for side in labels:
         scored = hands[side].frames if side in hands else 0
-        if scored < len(analysed.frames) * (1 - LENGTH_TOLERANCE):
+        if scored < len(analysed) * (1 - LENGTH_TOLERANCE):
+            hint = ". If it lists only tool uses, have its gaps read as empty" if only_uses else ""
             warnings.append(
                 f"the truth gives the {side} hand's tool in only {scored} of "
-                f"{len(analysed.frames)} frames; the rest is not scored"
+                f"{len(analysed)} frames; the rest is not scored{hint}"
             )
-    if foreign := sorted(scores.classes.keys() - set(stored.summary.get("tools", scores.classes))):
+    if foreign := sorted(scores.classes.keys() - set(manifest.tools)):
         warnings.append(f"the model does not know {', '.join(foreign)}: such frames count as wrong")
-    if stored.summary.get("edited"):
+    if corrections(results.edits()):
         warnings.append("these results were edited, so the scores are not the model's own")
     return TimelineEvaluation(scores, hands, known, analysed, tuple(warnings))
 
 
-def _figures(scores: TimelineScores) -> dict[str, str]:
+def score_texts(scores: TimelineScores) -> dict[str, str]:
     shares = {
         "accuracy": scores.accuracy,
+        "constant answer": scores.constant_accuracy,
         "unknown": scores.unknown_share,
         "macro-F1": scores.macro_f1,
         "edit score": scores.edit,

@@ -8,20 +8,18 @@ from matplotlib.patches import Patch
 
 from toolsight.stream.common.plots import new_figure
 from toolsight.stream.hands.states import Side
-from toolsight.stream.report.timeline import Timeline, runs
 from toolsight.stream.report.wording import hex_colour, tool_name
-from toolsight.stream.timelines.metrics import Labels
+from toolsight.stream.timelines.metrics import Labels, runs
+from toolsight.stream.timelines.reading import tools_of
+from toolsight.stream.tracking.series import Series
 
 
-def timeline_figure(truth: Mapping[Side, Labels], analysed: Timeline) -> Figure:
-    times_s = analysed.times_s
-    edges_s = [*times_s, 2 * times_s[-1] - times_s[-2] if len(times_s) > 1 else times_s[0] + 1]
+def timeline_figure(truth: Mapping[Side, Labels], analysed: Series) -> Figure:
+    edges_s, found = [*analysed.times_s, analysed.span.end_s], tools_of(analysed)
     figure, (panel,) = new_figure(panel_inches=(10, 1.2 + 0.9 * len(truth)))
     rows, colours = {}, {}
     for hand, (side, labels) in enumerate(truth.items()):
-        for row, (name, tools) in enumerate(
-            {"truth": labels, "predicted": analysed.tools[side]}.items()
-        ):
+        for row, (name, tools) in enumerate({"truth": labels, "predicted": found[side]}.items()):
             height = 2.5 * hand + row
             rows[height] = f"{side}, {name}"
             bars = defaultdict(list)

@@ -22,7 +22,6 @@ COMMAND_MODULES = [
     "serve",
     "report",
     "evaluate",
-    "teach",
     "train",
     "label",
     "export",

@@ -1,43 +1,18 @@
-"""One video's figures, by dominant and other hand, so that left-handers compare with the rest."""
+"""A case as one row of a comparison."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 from pathlib import Path
-from typing import Any, Final, NamedTuple
 
+from toolsight.stream.figures.cases import Case
 from toolsight.stream.hands.states import Side
-from toolsight.stream.report.wording import clock, number, percent
+from toolsight.stream.report.comparison.measures import FIGURES, Figure, Values, values_of
+from toolsight.stream.report.marks import Recording, marks_of
+from toolsight.stream.report.stored_cases import case_title, read_cases
+from toolsight.stream.results.folder import Results
 
-Values = dict[str, float | None]
-
-
-class Figure(NamedTuple):
-    key: str
-    heading: str
-    hand: str
-    text: Callable[[float | None], str]
-    compared: bool = True
-    """Whether less of it means more economical work."""
-
-
-FIGURES: Final = (
-    Figure("active_duration", "Active duration", "", clock),
-    Figure("time_per_suture", "Time per suture", "", clock),
-    Figure("sutures", "Sutures", "", number, compared=False),
-    Figure("tool_changes", "Tool changes", "", number),
-    *(
-        Figure(f"{hand}_{key}", heading, hand, text, compared)
-        for hand in ("dominant", "other")
-        for key, heading, text, compared in (
-            ("path_length", "Path", number, True),
-            ("movements", "Movements", number, True),
-            ("mean_speed", "Speed", partial(number, decimals=2), False),
-            ("active_seen_share", "Seen", percent, False),
-        )
-    ),
-)
+__all__ = ["FIGURES", "Attempt", "attempts_of"]
 
 
 @dataclass
@@ -50,35 +25,61 @@ class Attempt:
     """Why it is not ranked, and left out of medians and trends."""
     edited: bool
     dominant_hand: Side | None
+    case: Case = field(repr=False)
+    case_number: int
+    """Its place in its recording, from 1."""
+    recording: Recording = field(repr=False)
     person: str = ""
     group: str = ""
+    task: str = ""
     date: datetime | None = None
     number: int | None = None
     """Its place among this person's attempts at the task, from 1."""
     rank: int | None = None
     """By active duration within its task; 1 is the shortest."""
 
-
-def values_of(summary: Mapping[str, Any], dominant: Side | None) -> Values:
-    procedure, hands = summary["procedure"], summary["hands"]
-    found = procedure | {
-        "sutures": len(procedure["sutures"]),
-        "tool_changes": hands["left"]["tool_changes"] + hands["right"]["tool_changes"],
-    }
-    if dominant:
-        for side, figures in hands.items():
-            role = "dominant" if side == dominant else "other"
-            found |= {f"{role}_{key}": value for key, value in figures.items()}
-    return {figure.key: found.get(figure.key) for figure in FIGURES}
+    def text(self, figure: Figure) -> str:
+        """The figure as it is printed: with a question mark while doubt could change it."""
+        value = self.values[figure.key]
+        unsure = value is not None and figure.key in self.case.figures.uncertain
+        return f"{figure.text(value)}?" if unsure else figure.text(value)
 
 
-def flags_of(summary: Mapping[str, Any]) -> list[str]:
-    if not summary["detector_fits"]:
-        flags = ["detector does not fit the camera"]
-    else:
-        flags = [f"{side} hand poorly seen" for side in summary["poorly_seen"]]
-        if not summary["procedure"]["active"]:
-            flags.append("no tool seen")
-    if summary.get("corrections_pending"):
-        flags.append("segments.csv changed: run 'toolsight report'")
-    return flags if summary["complete"] else [*flags, "incomplete"]
+def attempts_of(results: Results, cases: Sequence[Case] | None = None) -> list[Attempt]:
+    """One for each case of a recording; `cases` may stand in for the stored ones."""
+    recording, stored = read_cases(results)
+    cases = stored if cases is None else cases
+    name, attempts = results.folder.absolute().name, []
+    if name in ("", ".."):
+        name = results.folder.resolve().name
+    for number, case in enumerate(cases, 1):
+        if case.moved_to:
+            continue
+        hand = case.dominant_hand or case.figures.procedure.dominant_hand
+        attempt = Attempt(
+            results.folder,
+            case_title(name, case, number, len(cases)),
+            values_of(case.figures, hand),
+            marks_of(case, recording),
+            recording.edited,
+            hand,
+            case,
+            number,
+            recording,
+            case.person,
+            case.group,
+            case.task,
+            _date(case, recording),
+        )
+        attempts.append(attempt)
+    return attempts
+
+
+def _date(case: Case, recording: Recording) -> datetime | None:
+    """A feed knows when its cases took place."""
+    try:
+        return datetime.fromisoformat(case.date).replace(tzinfo=None)
+    except ValueError:
+        if recording.start_utc_s is None:
+            return None
+        return datetime.fromtimestamp(round(recording.start_utc_s + case.start))

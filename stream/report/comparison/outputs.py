@@ -1,105 +1,92 @@
-"""A comparison as a page, a spreadsheet table and text for a terminal."""
+"""A comparison as a page, as files and as text for a terminal."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
-from urllib.parse import quote
 
+from toolsight.stream.common.files import PathLike
 from toolsight.stream.errors import OutputError
-from toolsight.stream.report.comparison.attempts import FIGURES, Attempt
+from toolsight.stream.report.comparison.attempts import Attempt
+from toolsight.stream.report.comparison.charts import trend
+from toolsight.stream.report.comparison.links import Link, links_from
+from toolsight.stream.report.comparison.measures import COMPARED, FIGURES
+from toolsight.stream.report.comparison.tables import case_table, suture_table
 from toolsight.stream.report.comparison.tasks import Comparison
+from toolsight.stream.report.comparison.trainee import trainee_page
 from toolsight.stream.report.rendering import render
-from toolsight.stream.report.wording import MISSING, aligned
+from toolsight.stream.report.wording import MISSING, aligned, file_stem
 from toolsight.stream.text.writing import write_table, write_text, writing_to
 
 PAGE_NAME: Final = "comparison.html"
 TABLE_NAME: Final = "comparison.csv"
-COMPARED: Final = tuple(figure for figure in FIGURES if figure.compared)
-ABOUT: Final = ("task", "rank", "video", "person", "group", "date", "attempt", "dominant_hand")
+SUTURES_NAME: Final = "sutures.csv"
+TRAINEES_NAME: Final = "trainees"
 
 
 def save_comparison(
-    comparison: Comparison, out: str | os.PathLike[str], overwrite: bool = False
+    comparison: Comparison, out: PathLike, overwrite: bool = False, trainees: bool = False
 ) -> Path:
-    """Writes the table and the page into the folder `out`; returns the page."""
+    """Writes the page and the tables of cases and of sutures; returns the page.
+
+    Args:
+        comparison: What `compare` returned.
+        out: The folder to write into.
+        overwrite: Replace an earlier comparison there.
+        trainees: Also write a page for each person, into `trainees/`.
+    """
     folder = Path(out)
-    if not overwrite and any((folder / name).exists() for name in (PAGE_NAME, TABLE_NAME)):
+    names = PAGE_NAME, TABLE_NAME, SUTURES_NAME, TRAINEES_NAME
+    if not overwrite and any((folder / name).exists() for name in names):
         raise OutputError(f"{folder} holds a comparison: choose another --out, or add --overwrite")
-    page = comparison_page(comparison, folder)
+    page = comparison_page(comparison, links_from(folder))
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        write_table(folder / TABLE_NAME, *comparison_table(comparison))
+        write_table(folder / TABLE_NAME, *case_table(comparison))
+        write_table(folder / SUTURES_NAME, *suture_table(comparison))
         write_text(folder / PAGE_NAME, page)
+        if trainees:
+            _save_trainees(comparison, folder / TRAINEES_NAME)
     return folder / PAGE_NAME
 
 
-def comparison_table(comparison: Comparison) -> tuple[list[str], list[list[object]]]:
-    """The header, and a row for each video."""
-    header = [*ABOUT, "edited", "flags", *(figure.key for figure in FIGURES)]
-    header += [f"{figure.key}_vs_reference" for figure in COMPARED]
-    return header, list(_rows(comparison))
-
-
-def comparison_page(comparison: Comparison, folder: Path) -> str:
-    """Its links to the reports are relative to `folder`."""
+def comparison_page(comparison: Comparison, link: Link | None = None) -> str:
     return render(
         "comparison.html",
         comparison=comparison,
-        figures=FIGURES,
+        figures=[figure for figure in FIGURES if figure.heading != "Speed"],
         compared=COMPARED,
-        link=lambda attempt: _link(attempt, folder),
-        trend=_trend,
+        link=link or (lambda attempt, time_s: None),
+        trend=trend,
         share=lambda value, top: f"{value / top:.1%}",
     )
 
 
 def comparison_text(comparison: Comparison) -> str:
-    header = [*ABOUT[:5], "active", "suture", "changes", "path", "movements", "seen", "flags"]
-    text_of = {figure.key: figure.text for figure in FIGURES}
+    header = ["task", "rank", "case", "person", "group", "active", "suture", "changes", "idle"]
+    header += ["path", "movements", "seen", "flags"]
 
     def cells(attempt: Attempt) -> Iterator[str]:
-        text = {key: text_of[key](value) for key, value in attempt.values.items()}
+        text = {figure.key: attempt.text(figure) for figure in FIGURES}
         yield from (str(attempt.rank or MISSING), attempt.name, attempt.person, attempt.group)
-        yield from (text["active_duration"], text["time_per_suture"], text["tool_changes"])
+        for key in ("active_duration", "time_per_suture", "tool_changes", "idle_time"):
+            yield text[key]
         for key in ("path_length", "movements", "active_seen_share"):
             yield f"{text[f'dominant_{key}']} / {text[f'other_{key}']}"
-        yield ", ".join(attempt.flags + ["edited"] * attempt.edited)
+        yield ", ".join([*attempt.flags, "edited"] if attempt.edited else attempt.flags)
 
     rows = [[task.name, *cells(a)] for task in comparison.tasks for a in task.attempts]
-    return f"{aligned(header, rows)}\nPairs are dominant / other hand; paths are in hand widths."
+    legend = (
+        "Pairs are dominant / other hand; paths are in hand widths. A ? marks a figure in doubt."
+    )
+    return f"{aligned(header, rows)}\n{legend}"
 
 
-def _rows(comparison: Comparison) -> Iterator[list[object]]:
-    for task in comparison.tasks:
-        for attempt in task.attempts:
-            ratios = (
-                None if attempt.flags else task.ratio(attempt.values, f.key) for f in COMPARED
-            )
-            yield [
-                *(task.name, attempt.rank, attempt.name, attempt.person, attempt.group),
-                *(attempt.date and attempt.date.date(), attempt.number, attempt.dominant_hand),
-                *(int(attempt.edited), "; ".join(attempt.flags), *attempt.values.values()),
-                *(ratio and round(ratio, 3) for ratio in ratios),
-            ]
-
-
-def _link(attempt: Attempt, folder: Path) -> str:
-    report = attempt.folder.resolve() / "report.html"
-    if report.drive != folder.resolve().drive:
-        return report.as_uri()
-    return quote(os.fsencode(Path(os.path.relpath(report, folder.resolve())).as_posix()))
-
-
-def _trend(attempts: Sequence[Attempt], key: str, reference: float | None) -> dict[str, object]:
-    """A small chart from 0 up, as percentages across and down."""
-    values = [value for attempt in attempts if (value := attempt.values[key]) is not None]
-    top = max([*values, reference or 0]) or 1
-    across = 100 / max(len(values) - 1, 1)
-    return {
-        "known": values,
-        "points": [
-            (round(i * across, 1), round(100 - 100 * v / top, 1)) for i, v in enumerate(values)
-        ],
-        "reference": reference and round(100 - 100 * reference / top, 1),
-    }
+def _save_trainees(comparison: Comparison, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    taken: set[str] = set()
+    for person in comparison.people:
+        stem = file_stem(person)
+        while stem.casefold() in taken:  # Two people must never share a page.
+            stem += "_"
+        taken.add(stem.casefold())
+        write_text(folder / f"{stem}.html", trainee_page(comparison, person, links_from(folder)))

@@ -1,84 +1,117 @@
-"""The roster: who did which task in each video, and when."""
+"""The roster: a table of who did which task in each video, and when."""
 
+import math
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Final
 
-from toolsight.stream.common.files import VIDEO_SUFFIXES
-from toolsight.stream.errors import InputError
-from toolsight.stream.hands.states import Side
-from toolsight.stream.report.segment_rows import read_side
+from toolsight.stream.errors import InputError, SettingsError
+from toolsight.stream.figures.details import RATING, checked_details, rating_value
+from toolsight.stream.settings.analysis import parse_time
 from toolsight.stream.text.reading import Row, read_table
+from toolsight.stream.tracking.series import Interval
 
 MAX_ROSTER_BYTES: Final = 4 << 20
 HAND_COLUMNS: Final = ("dominant_hand", "handedness", "hand")
+PLACE_COLUMNS: Final = ("video", "start", "end", "case", "moved_to", "")
+RATING_SCALES: Final = ("osats", "grs", "goals", "gears")
 CLEAR_DAYS: Final = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 DAY_FIRST: Final = ("%d %m %Y", "%d %m %y")
 MONTH_FIRST: Final = ("%m %d %Y", "%m %d %y")
 TIMES: Final = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 SPREADSHEET_DAY_0: Final = datetime(1899, 12, 30)
 
-SplitPath = tuple[tuple[str, ...], str]
-"""A path's folded parts, and apart from them its video suffix, if any."""
-
 
 @dataclass(frozen=True)
 class Entry:
     row: Row
-    person: str
-    group: str
-    task: str
-    date: datetime | None
-    dominant_hand: Side | None
+    values: dict[str, str]
+    """As a `CaseDetails` edit holds them."""
+    span: Interval | None = None
+    """A case of its own; an end that is left blank is infinite."""
+    case_number: int | None = None
 
 
-def folded(text: str) -> str:
-    """Equal for names that differ only in case, spacing or how an accent is stored."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+def read_roster(path: Path) -> tuple[list[Entry], list[str]]:
+    """The lines that can be used, and an error for each of the others.
 
-
-def read_roster(path: Path) -> list[Entry]:
+    A line with a bad date is used without it.
+    """
     rows = list(read_table(path, ("video", "person"), MAX_ROSTER_BYTES))
     if not rows:
         raise InputError(f"{path} names no video")
-    spellings: dict[tuple[str, str], str] = {}
+    dates, problems = _dates(rows)
     entries = []
-    for row, date in zip(rows, _dates(rows), strict=True):
-        if blank := [column for column in ("video", "person") if not row[column]]:
-            raise row.error(f"{blank[0]} is blank")
-        person, group, task = (
-            spellings.setdefault(
-                (column, folded(row[column]).rstrip(".")), " ".join(row[column].split())
-            )
-            for column in ("person", "group", "task")
-        )
-        hand = next((read_side(row, column) for column in HAND_COLUMNS if row[column]), None)
-        entries.append(Entry(row, person, group, task, date, hand))
-    return entries
-
-
-def _dates(rows: Sequence[Row]) -> list[datetime | None]:
-    """Whether the day or the month comes first is read from the whole column, never guessed."""
-    readings = {}
     for row in rows:
-        if (text := row["date"]) and text not in readings:
-            readings[text] = _date(text, DAY_FIRST), _date(text, MONTH_FIRST)
-            if not any(readings[text]):
-                raise row.error(f"{text!r} is not a date: write it as 2025-03-31")
-    orders = [order for order in (0, 1) if all(both[order] for both in readings.values())]
-    if len(orders) != 1:
-        for row in rows:
-            if len(set(readings.get(row["date"], ()))) == 2:
-                raise row.error(
-                    f"in {row['date']!r}, the day or the month may come first: "
-                    "write dates as 2025-03-31"
-                )
-    return [readings[row["date"]][orders[0]] if row["date"] else None for row in rows]
+        try:
+            entries.append(_entry(row, dates.get(row["date"])))
+        except InputError as error:
+            problems.append(str(error))
+    return entries, problems
+
+
+def _entry(row: Row, date: datetime | None) -> Entry:
+    if blank := [column for column in ("video", "person") if not row[column]]:
+        raise row.error(f"{blank[0]} is blank")
+    typed = {
+        _key(column, text): text
+        for column, text in row.cells.items()
+        if text and column not in (*PLACE_COLUMNS, "date")
+    }
+    if date:
+        typed["date"] = date.isoformat()
+    number = None
+    if row["case"].isdecimal():
+        number = int(row["case"][:9])
+    elif row["case"]:
+        typed.setdefault("name", row["case"])
+    try:
+        return Entry(row, checked_details(typed), _span(row), number)
+    except (InputError, SettingsError) as error:
+        raise row.error(str(error)) from None
+
+
+def _key(column: str, text: str) -> str:
+    if column in HAND_COLUMNS:
+        return "dominant_hand"
+    scale = column.removeprefix("rating_")
+    is_rating = scale != column or scale.partition("_")[0] in RATING_SCALES
+    if is_rating and rating_value(text) is not None:
+        return RATING + (scale.upper() if scale in RATING_SCALES else scale)
+    return column
+
+
+def _span(row: Row) -> Interval | None:
+    if not row["start"] and not row["end"]:
+        return None
+    start_s = parse_time(row["start"].replace(",", ".")) if row["start"] else 0.0
+    end_s = parse_time(row["end"].replace(",", ".")) if row["end"] else math.inf
+    if not 0 <= start_s < end_s:
+        raise InputError("the end must come after the start")
+    return Interval(start_s, end_s)
+
+
+def _dates(rows: Sequence[Row]) -> tuple[dict[str, datetime | None], list[str]]:
+    """By their text. Whether the day or the month comes first is read from all, never guessed."""
+    first_rows = {row["date"]: row for row in reversed(rows) if row["date"]}
+    readings = {text: (_date(text, DAY_FIRST), _date(text, MONTH_FIRST)) for text in first_rows}
+    valid = [both for both in readings.values() if any(both)]
+    orders = [order for order in (0, 1) if all(both[order] for both in valid)]
+    dates, problems = {}, []
+    for text, row in sorted(first_rows.items(), key=lambda entry: entry[1].line):
+        both = readings[text]
+        if not any(both):
+            problems.append(str(row.error(f"{text!r} is not a date: write it as 2025-03-31")))
+        elif len(orders) != 1 and both[0] != both[1]:
+            cause = f"in {text!r}, the day or the month may come first: write dates as 2025-03-31"
+            problems.append(str(row.error(cause)))
+        else:
+            dates[text] = both[orders[0]] if orders else both[0]
+    return dates, problems
 
 
 def _date(text: str, numeric_days: tuple[str, ...]) -> datetime | None:
@@ -92,52 +125,3 @@ def _date(text: str, numeric_days: tuple[str, ...]) -> datetime | None:
             with suppress(ValueError):
                 return datetime.strptime(words, day + time)
     return None
-
-
-def match_results(
-    entries: Sequence[Entry], folders: Sequence[Path], videos: Mapping[Path, str] | None = None
-) -> dict[Path, Entry]:
-    """An entry belongs to the results whose folder's or video's path ends most like its own.
-
-    `videos` holds each folder's source, as `a/x.mp4` and `b/x.mp4` give the folders `x` and `x-2`.
-    """
-    by_name: dict[str, list[tuple[Path, SplitPath]]] = {}
-    for folder in folders:
-        known = [(tuple(map(folded, folder.resolve().parts)), "")]
-        known += [_split_path(videos[folder])] if videos and videos.get(folder) else []
-        for path in known:
-            by_name.setdefault(path[0][-1], []).append((folder, path))
-
-    claims = []
-    for entry in entries:
-        wanted = _split_path(entry.row["video"])
-        offers = [(_likeness(wanted, path), f) for f, path in by_name.get(wanted[0][-1], ())]
-        if offers:
-            top = max(likeness for likeness, _ in offers)
-            claims.append((top[0], entry, list(dict.fromkeys(f for to, f in offers if to == top))))
-
-    held: dict[Path, tuple[int, Entry]] = {}
-    for likeness, entry, best in sorted(claims, key=lambda claim: claim[0], reverse=True):
-        if all(folder in held and held[folder][0] > likeness for folder in best):
-            continue  # Other lines fit these better, so this line's video has no results.
-        if len(best) > 1:
-            raise entry.row.error(
-                f"{entry.row['video']!r} may mean {best[0]} or {best[1]}: name its folder too"
-            )
-        if best[0] in held:
-            raise entry.row.error(f"line {held[best[0]][1].row.line} names {best[0]} too")
-        held[best[0]] = likeness, entry
-    return {folder: held[folder][1] for folder in sorted(held, key=lambda f: held[f][1].row.line)}
-
-
-def _split_path(text: str) -> SplitPath:
-    """Whichever slashes it was typed with."""
-    path = PureWindowsPath(folded(text))
-    suffix = path.suffix if path.suffix in VIDEO_SUFFIXES else ""
-    return (*path.parent.parts, path.name.removesuffix(suffix)), suffix
-
-
-def _likeness(one: SplitPath, other: SplitPath) -> tuple[int, bool]:
-    """How many parts they share at their ends, then whether their suffixes agree."""
-    pairs = zip(reversed(one[0]), reversed(other[0]), strict=False)
-    return [*(a == b for a, b in pairs), False].index(False), one[1] == other[1]

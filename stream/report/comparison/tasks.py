@@ -2,26 +2,24 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from statistics import median
-from typing import Any, Final
+from statistics import median, median_low, quantiles
+from typing import Final
 
 from toolsight.stream.errors import SettingsError
-from toolsight.stream.hands.states import Side
-from toolsight.stream.report.comparison.attempts import (
-    FIGURES,
-    Attempt,
-    Values,
-    flags_of,
-    values_of,
-)
-from toolsight.stream.report.comparison.roster import Entry, folded, match_results
+from toolsight.stream.report.comparison.attempts import Attempt
+from toolsight.stream.report.comparison.measures import FIGURES, Values
+from toolsight.stream.report.comparison.people import folded, settle_hands, unify_spellings
+from toolsight.stream.report.marks import IN_DOUBT
+from toolsight.stream.report.wording import plural
 
 REFERENCE_NAMES: Final = ("reference", "expert", "experts")
-UNLISTED: Final = "not in the roster"
+MIN_FOR_QUARTILES: Final = 5
+MIN_FOR_USUAL_SUTURES: Final = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,8 @@ class Task:
     reference: Values | None
     progress: dict[str, list[Attempt]]
     """Oldest first, for each person with more than one attempt that is not flagged."""
+    reference_range: dict[str, tuple[float, float]]
+    """From the lowest to the highest person; from five people on, their middle half."""
 
     def ratio(self, values: Values, key: str) -> float | None:
         """To the reference group's median."""
@@ -47,54 +47,48 @@ class Comparison:
     reference_group: str | None
     notes: list[str]
     unreadable: tuple[str, ...] = ()
-    """An error for each results folder that had to be left out."""
+    """An error for each results folder or roster line that had to be left out."""
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [attempt for task in self.tasks for attempt in task.attempts]
+
+    @property
+    def people(self) -> list[str]:
+        return sorted({attempt.person for attempt in self.attempts} - {""}, key=folded)
 
 
-def compare_summaries(
-    summaries: Mapping[Path, Mapping[str, Any]],
-    roster: Sequence[Entry] = (),
-    reference_group: str | None = None,
+def compare_attempts(
+    attempts: Iterable[Attempt], reference_group: str | None = None, rank_unchecked: bool = False
 ) -> Comparison:
-    videos = {folder: (s.get("source") or {}).get("path", "") for folder, s in summaries.items()}
-    entries = match_results(roster, list(summaries), videos)
-    reference_group = _reference_group(roster, reference_group)
-    hand_of = _dominant_hands(summaries, entries)
-    names = Counter(folder.resolve().name for folder in summaries)
-    by_task: dict[str, list[Attempt]] = defaultdict(list)
-    # The roster's order settles which attempt came first where dates do not.
-    for folder in dict.fromkeys([*entries, *summaries]):
-        summary, entry, name = summaries[folder], entries.get(folder), folder.resolve().name
-        hand = hand_of[entry.person] if entry else summary["procedure"]["dominant_hand"]
-        attempt = Attempt(
-            folder,
-            name if names[name] == 1 else folder.as_posix(),
-            values_of(summary, hand),
-            flags_of(summary),
-            summary["edited"],
-            hand,
-        )
-        if entry:
-            attempt.person, attempt.group, attempt.date = entry.person, entry.group, entry.date
-        elif roster:
-            attempt.flags.append(UNLISTED)
-        by_task[entry.task if entry else UNLISTED if roster else ""].append(attempt)
-    tasks = [_task(name, attempts, reference_group) for name, attempts in by_task.items()]
+    """Works on copies. Where dates do not settle which attempt came first, their order does."""
+    attempts = [copy(attempt) for attempt in attempts]
+    for attempt in attempts:
+        attempt.flags = [f for f in attempt.flags if not (rank_unchecked and f == IN_DOUBT)]
+    unify_spellings(attempts)
+    notes = settle_hands(attempts)
+    reference_group = _reference_group(attempts, reference_group)
+    by_task = defaultdict(list)
+    for attempt in attempts:
+        by_task[attempt.task].append(attempt)
+    tasks = [_task(name, own, reference_group) for name, own in by_task.items()]
 
-    notes = []
-    if missing := sorted({e.row.line for e in roster} - {e.row.line for e in entries.values()}):
-        named = {entry.row.line: entry.row["video"] for entry in roster}
-        listed = ", ".join(named[line] for line in missing[:10])
-        notes.append(f"{len(missing)} of the roster's videos have no results here: {listed}.")
-    if roster and not any(entry.task for entry in roster):
-        notes.append("The roster names no task, so all videos are compared as one task.")
-    if not reference_group and any(entry.group for entry in roster):
-        notes.append("No group is the reference: name one with --reference.")
-    if len({_method(summary) for summary in summaries.values()}) > 1:
-        notes.append("The videos differ in model, smoother or delay, which skews counts.")
+    if unchecked := sum(bool(attempt.case.figures.doubtful) for attempt in attempts):
+        treated = "ranked all the same" if rank_unchecked else "not ranked until they are checked"
+        notes.append(f"{plural(unchecked, 'case')} with stretches in doubt: {treated}.")
+    if list(by_task) == [""] and any(attempt.person for attempt in attempts):
+        notes.append("No case names its task, so all are compared as one task.")
+    if not reference_group and any(attempt.group for attempt in attempts):
+        notes.append("No group has been chosen as the reference.")
+    if len(set(map(_method, attempts))) > 1:
+        notes.append("The cases differ in model, smoother or delay, which skews counts.")
+    if len({_network(attempt) for attempt in attempts} - {None}) > 1:
+        notes.append("Some cases were seen by the fast network and some by the general one.")
     return Comparison(tasks, reference_group, notes)
 
 
 def _task(name: str, attempts: list[Attempt], reference_group: str | None) -> Task:
+    _flag_short_work(attempts)
     progress = {}
     for person, own in _split(attempts, lambda attempt: attempt.person).items():
         if all(attempt.date for attempt in own):
@@ -110,17 +104,24 @@ def _task(name: str, attempts: list[Attempt], reference_group: str | None) -> Ta
         attempt.rank = bisect_left(durations, attempt.values["active_duration"] or 0.0) + 1
     attempts.sort(key=lambda attempt: (attempt.rank is None, attempt.rank))
 
-    # Each person counts once, however often they were recorded.
-    groups = {
-        group: _medians(
-            [
-                _medians([attempt.values for attempt in own])
-                for own in _split(members, lambda attempt: attempt.person).values()
-            ]
-        )
-        for group, members in _split(ranked, lambda attempt: attempt.group).items()
-    }
-    return Task(name, attempts, groups, groups.get(reference_group or ""), progress)
+    members = _split(ranked, lambda attempt: attempt.group)
+    people = {group: _by_person(own) for group, own in members.items()}
+    groups = {group: _medians(rows) for group, rows in people.items()}
+    usual = _ranges(people.get(reference_group or "", []))
+    return Task(name, attempts, groups, groups.get(reference_group or ""), progress, usual)
+
+
+def _flag_short_work(attempts: Sequence[Attempt]) -> None:
+    """Who stops after one suture of three is not the fastest."""
+    sound = [attempt for attempt in attempts if not attempt.flags]
+    counts = [len(attempt.case.figures.procedure.sutures) for attempt in sound]
+    if len(counts) >= MIN_FOR_USUAL_SUTURES:
+        usual = median_low(counts)
+        for attempt, sutures in zip(sound, counts, strict=True):
+            if sutures < usual and not attempt.case.whole:
+                attempt.flags.append(
+                    f"unfinished: {sutures} of the usual {plural(usual, 'suture')}"
+                )
 
 
 def _split(attempts: Iterable[Attempt], key: Callable[[Attempt], str]) -> dict[str, list[Attempt]]:
@@ -131,39 +132,48 @@ def _split(attempts: Iterable[Attempt], key: Callable[[Attempt], str]) -> dict[s
     return parts
 
 
+def _by_person(attempts: Sequence[Attempt]) -> list[Values]:
+    """Each person counts once, however often they were recorded."""
+    people = _split(attempts, lambda attempt: attempt.person).values()
+    nameless = [attempt.values for attempt in attempts if not attempt.person]
+    return [_medians([attempt.values for attempt in own]) for own in people] + nameless
+
+
+def _known(rows: Sequence[Values]) -> dict[str, list[float]]:
+    return {f.key: [value for row in rows if (value := row[f.key]) is not None] for f in FIGURES}
+
+
 def _medians(rows: Sequence[Values]) -> Values:
-    known = {f.key: [value for row in rows if (value := row[f.key]) is not None] for f in FIGURES}
-    return {key: median(values) if values else None for key, values in known.items()}
+    return {key: median(values) if values else None for key, values in _known(rows).items()}
 
 
-def _reference_group(roster: Sequence[Entry], wanted: str | None) -> str | None:
-    groups = {folded(entry.group): entry.group for entry in roster if entry.group}
+def _ranges(rows: Sequence[Values]) -> dict[str, tuple[float, float]]:
+    ranges = {}
+    for key, values in _known(rows).items():
+        if len(values) >= MIN_FOR_QUARTILES:
+            values = quantiles(values, method="inclusive")
+        if values:
+            ranges[key] = min(values), max(values)
+    return ranges
+
+
+def _reference_group(attempts: Sequence[Attempt], wanted: str | None) -> str | None:
+    groups = {folded(group): group for group in Counter(a.group for a in attempts) if group}
     if wanted is None:
         return next((groups[name] for name in REFERENCE_NAMES if name in groups), None)
     if folded(wanted) not in groups:
         known = ", ".join(groups.values()) or "none"
-        raise SettingsError(f"the roster has no group {wanted!r} (it has: {known})")
+        raise SettingsError(f"no case is in a group {wanted!r} (the groups are: {known})")
     return groups[folded(wanted)]
 
 
-def _dominant_hands(
-    summaries: Mapping[Path, Mapping[str, Any]], entries: Mapping[Path, Entry]
-) -> dict[str, Side | None]:
-    """One for each person: the roster's word, or else what most of their videos show."""
-    votes: dict[str, Counter[Side]] = defaultdict(Counter)
-    stated: dict[str, Side] = {}
-    for folder, entry in entries.items():
-        if hand := summaries[folder]["procedure"]["dominant_hand"]:
-            votes[entry.person][hand] += 1 if flags_of(summaries[folder]) else len(entries) + 1
-        if (hand := entry.dominant_hand) and stated.setdefault(entry.person, hand) != hand:
-            raise entry.row.error(f"an earlier line gives {entry.person} another dominant hand")
-    return {
-        person: stated.get(person) or next((hand for hand, _ in votes[person].most_common(1)), None)
-        for person in {entry.person for entry in entries.values()}
-    }
-
-
-def _method(summary: Mapping[str, Any]) -> str:
+def _method(attempt: Attempt) -> tuple[object, ...]:
     """The model by its folder: a GPU and a CPU run different files of it."""
-    settings = summary["settings"]
-    return f"{Path(summary['model']['name']).parent} {settings['smoother']} {settings['delay']}"
+    recording = attempt.recording
+    settings = recording.settings
+    return Path(recording.model.name).parent, settings.smoother, settings.delay
+
+
+def _network(attempt: Attempt) -> str | None:
+    networks = attempt.case.figures.networks
+    return max(networks, key=networks.__getitem__, default=None)

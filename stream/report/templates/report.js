@@ -1,5 +1,5 @@
 "use strict";
-const { span, videoStart, tools, segments } = JSON.parse(document.getElementById("data").textContent);
+const { span, videoStart, tools, doubtful, segments } = JSON.parse(document.getElementById("data").textContent);
 const video = document.querySelector("video");
 const tip = document.getElementById("tip");
 const overview = document.getElementById("timeline");
@@ -53,7 +53,8 @@ function describe(time, target) {
   if (!segment) return `${clock(time)} ${target.dataset.event ?? ""}`;
   const [start, end, tool] = segment;
   const name = (tools[tool] ?? "unknown").replaceAll("_", " ");
-  return `${clock(time)} · ${name} for ${(end - start).toFixed(1)} s from ${clock(start)}`;
+  const inDoubt = doubtful.some(([hand, from, to]) => hand === side && from <= time && time < to);
+  return `${clock(time)} · ${name} for ${(end - start).toFixed(1)} s from ${clock(start)}${inDoubt ? " · in doubt" : ""}`;
 }
 
 for (const chart of document.querySelectorAll(".chart")) {
@@ -89,3 +90,13 @@ if (video) {
 }
 addEventListener("beforeprint", () => (document.querySelector("details").open = true));
 show(now);
+
+// Other pages link to a moment as report.html#t=12.5.
+function followAddress() {
+  const time = Number(location.hash.match(/^#t=(-?[\d.]+)$/)?.[1]);
+  if (Number.isNaN(time)) return;
+  seek(time);
+  overview.closest("section").scrollIntoView();
+}
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -8,9 +8,16 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.needs import program
-from tests.stream.report.scripted import HELPING, SEWING, observations, write_results
+from tests.stream.results.scripted import HELPING, SEWING, observations, write_results
 from toolsight.stream.report.comparison.folders import compare
 from toolsight.stream.report.comparison.outputs import save_comparison
+from toolsight.stream.report.page import case_report
+from toolsight.stream.results.editing import edit
+from toolsight.stream.results.folder import Results
+from toolsight.stream.tracking.edits import CaseDetails, Note
+from toolsight.stream.tracking.records import Fault
+
+pytestmark = pytest.mark.slow
 
 MARKUP = "<b id=loose>x</b></title></script>{{ 1 }}'\""
 
@@ -36,8 +43,9 @@ def page(browser):
 def report(tmp_path_factory):
     """Of the seconds 100 to 120 of a video."""
     folder = tmp_path_factory.mktemp("pages") / "case #1"
-    events = [{"kind": "frozen", "start": 105, "end": 110}]
-    write_results(folder, observations(start_s=100), video="annotated.mp4", events=events)
+    records = [*observations(start_s=100), Fault("hazy", 105, 110, None)]
+    write_results(folder, records)
+    (folder / "report.html").write_text(case_report(Results(folder), 1, "./annotated.mp4"))
     with av.open(folder / "annotated.mp4", "w") as container:
         stream = container.add_stream("libx264", 10, width=64, height=48)
         for _ in range(200):
@@ -89,9 +97,13 @@ def test_it_prints_light_on_two_pages_and_fits_a_phone(page, report):
 
 
 def test_a_misfit_comes_first_and_names_stay_text(page, tmp_path):
-    seen = observations([(None, 0.1)], [(None, 0.1)])
-    write_results(tmp_path / "a", seen, name=MARKUP, problems=[MARKUP], video="annotated.mp4")
+    seen = observations(score=0.4)
+    results = write_results(tmp_path / "a", seen, name=MARKUP, problems=(MARKUP,))
+    details = CaseDetails(0, 20, {"person": MARKUP, f"rating:{MARKUP}": "3"})
+    edit(results, details, Note("n", 3, MARKUP))
+    (tmp_path / "a/report.html").write_text(case_report(results, 1, "./gone.mp4"))
     page.goto((tmp_path / "a/report.html").as_uri())
+    expect(page.locator(".notes")).to_contain_text(MARKUP)
     expect(page.locator("header + *")).to_contain_text("does not seem to fit this camera")
     expect(page.locator("h1")).to_have_text(MARKUP)
     expect(page.locator("#no-video")).to_be_visible()
@@ -119,6 +131,6 @@ def test_the_comparison_links_to_reports_and_keeps_names_as_text(page, tmp_path)
     page.goto(save_comparison(comparison, tmp_path / "out").as_uri())
     assert page.locator("#loose").count() == 0
     expect(page.locator("h2").first).to_have_text(MARKUP)
-    expect(page.locator(".trends")).to_contain_text("0:14 → 0:14")
+    expect(page.locator(".trends")).to_contain_text("14.0 s → 14.0 s within noise")
     page.get_by_role("link", name="case #1").click()
     expect(page.locator("h1")).to_have_text("case #1.mp4")

@@ -3,7 +3,7 @@
 import math
 
 from toolsight.stream.hands.states import Candidate, Observation
-from toolsight.stream.report.stored import render_report
+from toolsight.stream.report.page import render_report
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.manifest import Manifest
 from toolsight.stream.results.recorder import Recorder

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from tests.stream.results.scripted import TOOLS, manifest_of, observations, write_results
 from toolsight.stream.analysis.rebuilding import rebuild
 from toolsight.stream.errors import InputError, OutputError
-from toolsight.stream.report.stored import render_report
+from toolsight.stream.report.page import render_report
 from toolsight.stream.results.editing import undo
 from toolsight.stream.results.names import OUTDATED_VIDEO
 from toolsight.stream.results.recorder import Recorder

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from tests.stream.report.scripted import observations, write_results
+from tests.stream.results.scripted import observations, write_results
 from toolsight.stream.errors import SettingsError
 from toolsight.stream.timelines.evaluation import evaluate_timeline
 from toolsight.ui.cli.main import app
@@ -24,7 +24,7 @@ def case(tmp_path):
 def test_the_command_scores_both_hands_and_plots(case, tmp_path):
     results, left, right = map(str, case)
     call = ["evaluate", results, "--left", left, "--right", right]
-    assert "accuracy       0.950  1.000  0.900" in CliRunner().invoke(app, call).stdout
+    assert "accuracy         0.950  1.000  0.900" in CliRunner().invoke(app, call).stdout
     call += ["--json", "--out", str(tmp_path / "out")]
     printed = json.loads(CliRunner().invoke(app, call).stdout)
     assert printed["classes"]["scissors"]["recall"] == 0.5
@@ -55,7 +55,7 @@ def test_a_part_of_a_video_is_scored_by_the_videos_frame_numbers(case, tmp_path)
 )
 def test_a_truth_that_fits_badly_is_pointed_out(case, text, warning):
     case[1].write_text(text)
-    assert warning in evaluate_timeline(case[0], left=case[1]).warnings[0]
+    assert warning in " ".join(evaluate_timeline(case[0], left=case[1]).warnings)
 
 
 def test_results_need_a_truth(case):

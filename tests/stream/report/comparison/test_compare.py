@@ -4,11 +4,11 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from tests.stream.report.scripted import observations, write_results
+from tests.stream.results.scripted import observations, write_results
+from toolsight.stream.analysis.rebuilding import rebuild
 from toolsight.stream.errors import OutputError, SettingsError
 from toolsight.stream.report.comparison.folders import compare
 from toolsight.stream.report.comparison.outputs import save_comparison
-from toolsight.stream.report.rebuilding import rebuild
 from toolsight.ui.cli.main import app
 
 ROSTER = """video,person,group,task,date
@@ -28,8 +28,8 @@ def course(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     seconds = {"late": 12, "hidden": 5, "early": 24, "fast": 6, "fast2": 6, "leftie": 10}
     for name, active_s in (seconds | {"knot": 30, "stray": 5}).items():
-        sewing = [("needle_driver", active_s - 1), ("scissors", 1), ("empty", 2)]
-        other = [(None if name == "hidden" else "empty", active_s + 2)]
+        sewing = [("empty", 1), ("needle_driver", active_s - 1), ("scissors", 1), ("empty", 2)]
+        other = [(None if name == "hidden" else "empty", active_s + 3)]
         write_results(root / name, observations(*(other, sewing)[:: -1 if name == "leftie" else 1]))
     (root / "roster.csv").write_text(ROSTER)
     return root
@@ -72,12 +72,15 @@ def test_a_left_handers_left_is_the_dominant_hand_unless_the_roster_says_otherwi
     assert leftie.dominant_hand == "left"
     assert leftie.values["dominant_mean_speed"] == pytest.approx(0.5, abs=0.02)
     (course / "hands.txt").write_text("video,person,handedness\nleftie,x,R\n")
-    (told,) = compare(course / "leftie", course / "hands.txt").tasks[0].attempts
+    comparison = compare(course / "leftie", course / "hands.txt")
+    (told,) = comparison.attempts
+    assert told.flags == ["not right-handed here: is the camera mirrored?"]
+    assert "Is the camera mirrored?" in comparison.notes[0]
     assert told.values["dominant_mean_speed"] == leftie.values["other_mean_speed"]
 
 
 def test_an_unknown_reference_group_is_refused(course):
-    with pytest.raises(SettingsError, match="it has: novices, Experts"):
+    with pytest.raises(SettingsError, match="the groups are: novices, Experts"):
         compare(course, course / "roster.csv", "masters")
 
 
@@ -86,7 +89,7 @@ def test_corrections_that_are_not_yet_applied_are_flagged(course, tmp_path):
     table = folder / "segments.csv"
     table.write_text(table.read_text().replace(".0,", ","))
     assert compare(folder).tasks[0].attempts[0].rank == 1
-    table.write_text(table.read_text().replace("left,empty", "left,forceps"))
+    table.write_text(table.read_text() + "left,forceps,2,5\n")
     assert "segments.csv changed" in compare(folder).tasks[0].attempts[0].flags[0]
     rebuild(folder)
     (attempt,) = compare(folder).tasks[0].attempts
@@ -114,7 +117,10 @@ def test_the_command_writes_a_table_and_a_page_and_replaces_neither(course, tmp_
 
 def test_a_task_without_sutures_or_motion_gets_its_page(tmp_path):
     for name in "ab":
-        write_results(tmp_path / name, observations([("empty", 2)], [("forceps", 2)]))
+        write_results(
+            tmp_path / name,
+            observations([("empty", 4)], [("empty", 1), ("forceps", 2), ("empty", 1)]),
+        )
     comparison = compare(tmp_path)
     assert [attempt.rank for attempt in comparison.tasks[0].attempts] == [1, 1]
     page = save_comparison(comparison, tmp_path / "out")

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toolsight.stream.errors import InputError
-from toolsight.stream.report.comparison.roster import match_results, read_roster
+from toolsight.stream.report.comparison.matching import match_paths
+from toolsight.stream.report.comparison.roster import read_roster
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +32,9 @@ def read(tmp_path_factory):
     ],
 )
 def test_dates_as_people_write_them(read, dates):
-    entries = read("Video;Person;Date", *(f"a;b;{date}" for date in dates))
-    assert [str(entry.date.date()) for entry in entries] == ["2025-02-01", "2025-03-31"]
+    entries, problems = read("Video;Person;Date", *(f"a;b;{date}" for date in dates))
+    assert problems == []
+    assert [entry.values["date"][:10] for entry in entries] == ["2025-02-01", "2025-03-31"]
 
 
 @pytest.mark.parametrize(
@@ -43,47 +45,63 @@ def test_dates_as_people_write_them(read, dates):
         (["a,b,Monday"], "not a date"),
         (["a,,"], "person is blank"),
         (["a,b,,both"], "left or right"),
-        ([], "names no video"),
+        (["a,b,,,0:50,0:40"], "the end must come after"),
+        (["a,b,,,soon"], "not a time"),
     ],
 )
-def test_errors_name_the_cause(read, rows, cause):
-    with pytest.raises(InputError, match=cause):
-        read("video,person,date,dominant hand", *rows)
+def test_a_bad_line_is_named_and_spares_the_others(read, rows, cause):
+    entries, problems = read("video,person,date,dominant hand,start,end", *rows, "z,y,2025-01-01")
+    assert cause in problems[0]
+    assert entries[-1].values == {"person": "y", "date": "2025-01-01"}
+    assert all("date" not in entry.values for entry in entries[:-1])
 
 
-def test_one_person_in_several_spellings(read):
-    entries = read("video,person", "a,Trainée  1", "b,TRAINE\u0301E 1")
-    assert [entry.person for entry in entries] == ["Trainée 1"] * 2
+def test_further_columns_ratings_and_spans(read):
+    (entry,), _ = read("video,person,Year,OSATS,rating: Knot,start,end", 'a,b,PGY 2,"21,5",4,1:05,')
+    ratings = {"rating:OSATS": "21,5", "rating:knot": "4"}
+    assert entry.values == {"person": "b", "year": "PGY 2", **ratings}
+    assert entry.span == (65, float("inf"))
+
+
+def match(read, videos, *rows):
+    paths = {folder: (Path("/out", folder), video) for folder, video in videos.items()}
+    return match_paths(read("video,person", *rows)[0], paths)
+
+
+def people(matching):
+    return {folder: own[0].values["person"] for folder, own in matching.entries.items()}
 
 
 def test_videos_are_matched_by_the_end_of_their_path(read):
-    entries = read("video,person", r"D:\lab\Case.1.MP4,a", "week1/x.mp4,b", "week2/x,c", "w3/x,d")
-    folders = [Path("out/case.1"), Path("week2/x"), Path("week1/x")]
-    with pytest.raises(InputError, match="line 5: 'w3/x' may mean"):
-        match_results(entries, [*folders, Path("week4/x")])
-    assert len(match_results(entries, folders)) == 3
-    matched = match_results(entries[:3], folders)
-    assert [matched[folder].person for folder in folders] == ["a", "c", "b"]
-    assert match_results(entries[:3], folders[1:2])[folders[1]].person == "c"
-    with pytest.raises(InputError, match="line 3: line 2 names"):
-        match_results(read("video,person", "x,a", "X.mp4,b"), [Path("x")])
+    videos = {"case.1": "/mnt/lab/case.1.mp4", "week2/x": "x.mp4", "week1/x": "x.mp4"}
+    matching = match(read, videos, r"D:\lab\Case.1.MP4,a", "week1/x.mp4,b", "week2/x,c", "w3/x,d")
+    assert people(matching) == {"case.1": "a", "week1/x": "b", "week2/x": "c"}
+    assert "w3/x" in matching.notes[0]
 
 
 def test_videos_of_one_name_are_told_apart_by_their_source(read):
-    videos = {Path("x"): "/c/ann/x.mp4", Path("x-2"): "/c/bob/x.mp4", Path("x-3"): "/c/bob/x.mov"}
+    videos = {"x": "/c/ann/x.mp4", "x-2": "/c/bob/x.mp4", "x-3": "/c/bob/x.mov"}
+    assert people(match(read, videos, "bob/x.mp4,Bob")) == {"x-2": "Bob"}
+    rows = "cy/x.mp4,Cy", "bob/x.mp4,Bob", "ann/x.mp4,Ann"
+    assert people(match(read, videos, *rows)) == {"x": "Ann", "x-2": "Bob"}
+    rows = "x,a", "x-2,b", "x.MOV,c"
+    assert people(match(read, videos, *rows)) == {"x": "a", "x-2": "b", "x-3": "c"}
+    ambiguous = match(read, videos, "x.mp4,a")
+    assert (people(ambiguous), "may mean x or x-2" in ambiguous.problems[0]) == ({}, True)
 
-    def people(*rows):
-        matched = match_results(read("video,person", *rows), list(videos), videos)
-        return {folder.name: entry.person for folder, entry in matched.items()}
 
-    assert people("bob/x.mp4,Bob") == {"x-2": "Bob"}
-    assert people("cy/x.mp4,Cy", "bob/x.mp4,Bob", "ann/x.mp4,Ann") == {"x": "Ann", "x-2": "Bob"}
-    assert people("x,a", "x-2,b", "x.MOV,c") == {"x": "a", "x-2": "b", "x-3": "c"}
-    with pytest.raises(InputError, match="may mean x or x-2"):
-        people("x.mp4,a")
+@pytest.mark.parametrize("rows", [["ann/try1.mp4,Ann"], ["ann/try1.mp4,Ann", "ann/try2.mp4,Ann"]])
+def test_a_video_from_anothers_folder_is_not_credited(read, rows):
+    assert people(match(read, {"try1": "/c/bob/try1.mp4"}, *rows)) == {}
+
+
+def test_a_folder_that_all_lines_share_may_have_been_renamed(read):
+    rows = "old/a.mp4,Ann", "old/b.mp4,Bob"
+    assert people(match(read, {"a": "/new/a.mp4"}, *rows)) == {"a": "Ann"}
 
 
 @given(st.lists(st.text('ab,/\\.:-0139 T"', max_size=24), max_size=3))
 def test_any_rows_are_read_or_refused(read, rows):
     with suppress(InputError):
-        assert len(match_results(read("video,person,date", *rows), [Path("a")])) <= 1
+        entries, _ = read("video,person,date,start,case", *rows)
+        assert match_paths(entries, {"a": (Path("/a"), "a.mp4")}).entries.keys() <= {"a"}

@@ -1,27 +1,22 @@
 import math
 import random
-import tracemalloc
+from dataclasses import asdict
 
 import pytest
 
-from tests.stream.report.scripted import HAND_PX, HELPING, SEWING, TOOLS, observations, still
+from tests.stream.figures.series import series_of
+from tests.stream.results.scripted import HAND_PX, HELPING, SEWING, observations, still
+from toolsight.stream.figures import tool_use
+from toolsight.stream.figures.summary import measure
 from toolsight.stream.hands.states import Segment
-from toolsight.stream.report import tool_use
-from toolsight.stream.report.figures import ProcedureFigures
 from toolsight.stream.report.wording import clock, duration
-from toolsight.stream.results.segments import Segmenter
-from toolsight.stream.smoothing.methods import unsmoothed
+from toolsight.stream.tracking.records import Outage
 
 HOLDING = [("empty", 2), ("forceps", 20)]
 
 
 def summarise(seen):
-    figures, segmenter = ProcedureFigures(), Segmenter(0.1)
-    for observation in seen:
-        figures.observe(observation)
-        figures.add(unsmoothed(observation, TOOLS))
-        segmenter.add(unsmoothed(observation, TOOLS))
-    return figures.summarise(segmenter.segments())
+    return asdict(measure(series_of(seen)))
 
 
 def sutures_of(*script):
@@ -35,13 +30,21 @@ def sutures_of(*script):
 def test_figures_of_one_suture():
     summary = summarise(observations())
     assert summary["warnings"] == []
+    assert (summary["doubtful"], summary["uncertain"]) == ([], [])
+    (suture,) = summary["procedure"].pop("sutures")
+    assert (suture["start"], suture["end"]) == (1, 15)
+    assert suture["hands"]["right"]["path_length"] == summary["hands"]["right"]["path_length"]
     assert summary["procedure"] == {
         "active": {"start": 1, "end": 15},
         "active_duration": 14,
-        "sutures": [{"start": 1, "end": 15}],
         "time_per_suture": 14,
         "dominant_hand": "right",
         "hand_width_px": HAND_PX,
+        "idle_time": 0,
+        "coordination": None,
+        "outage_time": 0,
+        "starts_mid_work": False,
+        "stops_mid_work": False,
     }
     right = summary["hands"]["right"]
     assert right["time_per_tool"] == {"empty": 7, "needle_driver": 11, "scissors": 2}
@@ -99,16 +102,57 @@ def test_an_empty_room_before_the_work_is_no_warning():
     assert summary["warnings"] == []
 
 
-def test_an_outage_is_time_unseen():
-    seen = [o for o in observations() if not 5 <= o.time_s < 15]
-    assert summarise(seen)["hands"]["left"]["seen_share"] == pytest.approx(0.5, abs=0.01)
+def test_an_outage_is_time_unseen_and_not_active():
+    seen = list(observations())
+    summary = summarise([*seen[:50], Outage(5), *seen[100:]])
+    assert summary["hands"]["left"]["seen_share"] == pytest.approx(0.75, abs=0.01)
+    assert (summary["procedure"]["active_duration"], summary["procedure"]["outage_time"]) == (9, 5)
 
 
-@pytest.mark.parametrize("script", [{"score": 0.4}, {"left": [(None, 9)], "right": [(None, 9)]}])
-def test_faint_or_missing_hands_mean_that_the_detector_does_not_fit(script):
-    summary = summarise(observations(**script))
+def test_faint_hands_mean_that_the_detector_does_not_fit():
+    summary = summarise(observations(score=0.4))
     assert not summary["detector_fits"]
     assert summary["warnings"][0].startswith("The detector does not seem to fit this camera")
+
+
+def test_idle_time_is_no_misfit():
+    idle = [(None, 600)]
+    summary = summarise(observations(HELPING + idle + HELPING, SEWING + idle + SEWING))
+    assert (summary["warnings"], summary["hands"]["left"]["active_seen_share"]) == ([], 1)
+    assert summary["procedure"]["active_duration"] == 28
+    nobody = summarise(observations(idle, idle))
+    assert (nobody["detector_fits"], nobody["warnings"][0][:16]) == (True, "Hardly any hands")
+
+
+def test_idle_time_needs_both_hands_at_rest():
+    def pausing(hand, time_s):
+        pause = (5, 10) if hand else (7, 12)
+        return 30 * (min(time_s, pause[0]) + max(time_s - pause[1], 0)) * 2, 240
+
+    summary = summarise(observations(HOLDING, HOLDING, 30, pausing))
+    assert summary["procedure"]["idle_time"] == pytest.approx(3, abs=0.2)
+
+
+@pytest.mark.parametrize(("lag_s", "coordination"), [(0, 1), (1, -1)])
+def test_coordination_tells_hands_that_move_as_one_from_hands_that_take_turns(lag_s, coordination):
+    def surging(hand, time_s):
+        return 100 * time_s + 25 * math.sin(math.pi * (time_s + hand * lag_s)), 240
+
+    found = summarise(observations(HOLDING, HOLDING, 30, surging))["procedure"]["coordination"]
+    assert found == pytest.approx(coordination, abs=0.01)
+
+
+def test_working_area_and_jerk_of_a_circle():
+    def circle(hand, time_s):
+        radius = HAND_PX * (hand + 1)
+        return radius * math.cos(time_s * math.pi / 2), radius * math.sin(time_s * math.pi / 2)
+
+    hands = summarise(observations(HOLDING, HOLDING, 30, circle))["hands"]
+    for radius, hand in enumerate(hands.values(), 1):
+        assert hand["working_area"] == pytest.approx(math.pi * radius**2, rel=0.01)
+        assert hand["jerk"] == pytest.approx(radius * (math.pi / 2) ** 3, rel=0.08)
+    resting = summarise(observations(path=still))["hands"]["left"]
+    assert (resting["working_area"], resting["jerk"]) == (0, 0)
 
 
 @pytest.mark.parametrize("frames", [0, 1, 2, 3])
@@ -124,18 +168,6 @@ def test_what_ends_a_suture():
     assert sutures_of(sew, cut, rest, sew, cut) == [(0, 22), (27, 49)]
     assert sutures_of(sew, cut, rest, cut) == [(0, 29)]
     assert sutures_of(sew, ("scissors", 0.5), sew, cut) == [(0, 42.5)]
-
-
-def test_twelve_hours_would_take_under_six_megabytes():
-    script = [("forceps", 25), ("empty", 5)] * 10
-    states = [unsmoothed(seen, TOOLS) for seen in observations(script, script, path=still)]
-    tracemalloc.start()
-    figures = ProcedureFigures()
-    for state in states:
-        figures.add(state)
-    held = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
-    assert held * 12 * 12 < 6e6
 
 
 def test_times_never_read_sixty():
