@@ -11,6 +11,7 @@ from benchmarks.live.rig import Cameras, Result, cameras, causal_results, number
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.live.factory import live_session
 from toolsight.stream.live.settings import Outputs
+from toolsight.stream.settings.detection import Detection
 from toolsight.ui.cli.live import favour_latency
 
 TARGET_MS = (4, 8)
@@ -33,7 +34,9 @@ def network_ms() -> float:
 
 def run_ours(rig: Cameras, seconds: float, health: bool, files: bool) -> tuple[list[Result], float]:
     outputs = Outputs(jsonl=rig.folder / "states.jsonl", out=rig.folder if files else None)
-    session = live_session(rig.urls, outputs=outputs, health=health)
+    # The peers look at every frame, so that is the equal work.
+    detection = Detection("fast", "all")
+    session = live_session(rig.urls, outputs=outputs, health=health, detection=detection)
     favour_latency()
     return causal_results(session, seconds)
 

@@ -16,6 +16,7 @@ from tests.media import numbered, write_video
 from tests.needs import ROOT, SHARED
 from tests.stream.live.servers import MediaMtx, publisher
 from toolsight.stream.common.arrays import Pixels
+from toolsight.stream.hands.states import Observation
 from toolsight.stream.live.messages import Update
 from toolsight.stream.live.session import LiveSession
 from toolsight.stream.live.subscription import Subscription
@@ -32,6 +33,7 @@ class Result(NamedTuple):
     """On the monotonic clock, which all processes share."""
     index: int = 0
     latency_ms: float = 0.0
+    looked: bool = True
 
 
 def numbered_clip(fps: int = 30) -> Path:
@@ -87,7 +89,8 @@ def causal_results(session: LiveSession, seconds: float) -> tuple[list[Result], 
         plane, latency_ms = update.frame.image.planes[0], update.latency_ms
         number = number_in(np.frombuffer(plane, np.uint8).reshape(plane.height, -1))
         at = update.frame.decoded_at + latency_ms / 1000
-        return Result(places[update.feed], number, at, update.state.frame, latency_ms)
+        looked = isinstance(update.observation, Observation)
+        return Result(places[update.feed], number, at, update.state.frame, latency_ms, looked)
 
     results = []
     with session:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from toolsight.stream.errors import SettingsError
-from toolsight.stream.live.addresses import Url
+from toolsight.stream.live.addresses import SCHEME, VARIABLE, Url
 from toolsight.stream.live.settings import (
     MAX_FEEDS,
-    NAME,
+    NOT_IN_FILE_NAMES,
     FeedSettings,
     LocalCamera,
     Origin,
@@ -32,9 +32,9 @@ def list_feeds(sources: Iterable[Source], **shared: Any) -> list[FeedSettings]:
     taken: set[str] = set()
     for feed, named in found:
         # Without regard to case, as names become folders on Windows and macOS too.
-        if named and feed.name.casefold() in taken:
+        if named and feed.file_name.casefold() in taken:
             raise SettingsError(f"two feeds are named {feed.name}")
-        taken.update([feed.name.casefold()] * named)
+        taken.update([feed.file_name.casefold()] * named)
     return [feed if named else _with_free_name(feed, taken) for feed, named in found]
 
 
@@ -42,16 +42,24 @@ def _feeds_of(source: Source, shared: dict[str, Any]) -> list[tuple[FeedSettings
     """Each with whether the user chose its name."""
     if isinstance(source, FeedSettings):
         return [(source, True)]
-    text = str(source)
-    name, equals, rest = text.partition("=")
-    if not (equals and NAME.fullmatch(name)) or os.path.isfile(text):  # noqa: PTH113
-        name, rest = "", text
+    name, rest = _split_name(str(source))
     origin = parse_origin(rest)
     if isinstance(origin, Path) and origin.suffix.lower() == ".toml":
         from toolsight.stream.live.feeds_file import read_feeds
 
         return read_feeds(origin, FeedSettings("feed", origin, **shared), _name_of)
-    return [(FeedSettings(tidy_name(name) or _name_of(origin), origin, **shared), bool(name))]
+    return [(FeedSettings(name or _name_of(origin), origin, **shared), bool(name))]
+
+
+def _split_name(text: str) -> tuple[str, str]:
+    """`Room 1 = rtsp://host` -> both sides. Addresses and paths may hold an `=` of their own."""
+    name, equals, rest = (part.strip() for part in text.partition("="))
+    if not equals or "://" in name or os.path.isfile(text):  # noqa: PTH113
+        return "", text
+    is_camera = SCHEME.match(rest) or VARIABLE.match(rest) or re.match(r"\d+$|camera:|/dev/", rest)
+    if is_camera or os.path.isfile(rest) or not NOT_IN_FILE_NAMES.search(name):  # noqa: PTH113
+        return tidy_name(name), rest
+    return "", text
 
 
 def _name_of(origin: Origin) -> str:

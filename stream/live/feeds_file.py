@@ -10,21 +10,13 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 from toolsight.stream.errors import InputError, ToolsightError
 from toolsight.stream.live.addresses import Url, expand
 from toolsight.stream.live.settings import MAX_FEEDS, FeedSettings, Origin, parse_origin, tidy_name
-from toolsight.stream.settings.view import Region, View, parse_region
 from toolsight.stream.text.reading import canonical_name, read_config
-
-
-def _region(value: Any) -> Any:
-    return parse_region(value) if isinstance(value, str) else value
 
 
 def _several(value: Any) -> Any:
     """One region or one feed needs no list around it."""
     is_list = isinstance(value, list) and not (value and isinstance(value[0], int | float))
     return value if is_list else [value]
-
-
-TypedRegion = Annotated[Region, BeforeValidator(_region)]
 
 
 class _Table(BaseModel):
@@ -48,10 +40,14 @@ class _Feed(_Table):
     user: str | None = Field(None, validation_alias=AliasChoices("user", "username"))
     password: str | None = None
     mirror: bool | None = None
-    crop: TypedRegion | None = None
-    mask: Annotated[list[TypedRegion], BeforeValidator(_several)] = Field(
+    crop: Any = None
+    mask: Annotated[list[Any], BeforeValidator(_several)] = Field(
         [], validation_alias=AliasChoices("mask", "masks")
     )
+    hands_only: bool | None = None
+    track: int | None = None
+    network: str | None = None
+    looks: float | str | None = None
     timeout: float | None = None
     loop: bool | None = None
     ca_file: Path | None = None
@@ -73,24 +69,25 @@ def read_feeds(
     for number, entry in enumerate(read_config(path, _File).feed, 1):
         try:
             origin = _with_login(parse_origin(entry.source, path.parent), entry)
-            view = View(
-                shared.view.mirror if entry.mirror is None else entry.mirror,
-                entry.crop or shared.view.crop,
-                (*shared.view.masks, *entry.mask),
-            )
+            view = replace(shared.view, **_given(entry, "mirror", "crop", "hands_only", "track"))
             feed = FeedSettings(
                 tidy_name(entry.name) or name_of(origin),
                 origin,
-                view,
+                view.with_masks(entry.mask),
                 shared.timeout_s if entry.timeout is None else entry.timeout,
                 shared.loop if entry.loop is None else entry.loop,
                 path.parent / entry.ca_file if entry.ca_file else shared.ca_file,
                 {**shared.ffmpeg, **entry.ffmpeg},
+                replace(shared.detection, **_given(entry, "network", "looks")),
             )
         except ToolsightError as error:
             raise InputError(f"{path}, feed {number}: {error}") from None
         feeds.append((feed, bool(entry.name.strip())))
     return feeds
+
+
+def _given(entry: _Feed, *keys: str) -> dict[str, Any]:
+    return entry.model_dump(include={*keys}, exclude_none=True)
 
 
 def _with_login(origin: Origin, entry: _Feed) -> Origin:

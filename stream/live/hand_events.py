@@ -21,15 +21,16 @@ class HandEvents:
 
     def _changes(self, hand: Hand, time_s: float) -> Iterator[PendingEvent]:
         side = hand.side
-        if hand.source == "detected":
+        if hand.seen:
             if side not in self._seen_s:
-                yield "hand_found", time_s, {"hand": side, "tool": hand.tool}
+                yield PendingEvent("hand_found", time_s, {"hand": side, "tool": hand.tool})
             self._seen_s[side] = time_s
         elif time_s - self._seen_s.get(side, time_s) > LOST_AFTER_S:
-            yield "hand_lost", self._seen_s.pop(side), {"hand": side, "tool": self._tools[side]}
+            details = {"hand": side, "tool": self._tools[side]}
+            yield PendingEvent("hand_lost", self._seen_s.pop(side), details)
         if hand.tool and hand.tool != (before := self._tools[side]):
             self._tools[side] = hand.tool
             if before != EMPTY:
-                yield "tool_put_down", time_s, {"hand": side, "tool": before}
+                yield PendingEvent("tool_put_down", time_s, {"hand": side, "tool": before})
             if hand.tool != EMPTY:
-                yield "tool_picked_up", time_s, {"hand": side, "tool": hand.tool}
+                yield PendingEvent("tool_picked_up", time_s, {"hand": side, "tool": hand.tool})

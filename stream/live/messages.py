@@ -1,13 +1,19 @@
 """What a live session tells: states, events and how each feed is doing."""
 
-import time
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any, Final, Literal, NamedTuple
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final, Literal, NamedTuple
 
-from toolsight.stream.hands.states import HandState, Observation, hand_json
+from toolsight.stream.distortions.kinds import title_of
+from toolsight.stream.hands.states import HandState, hand_json
+from toolsight.stream.text.times import utc_text
+from toolsight.stream.tracking.records import Fault, FrameRecord, Outage
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.geometry import Geometry, Size
+
+if TYPE_CHECKING:
+    from toolsight.stream.hands.detector import HandDetector
 
 EVENT_FORMAT_VERSION: Final = 1
 
@@ -25,9 +31,58 @@ EventKind = Literal[
     "feed_recovered",
     "picture_fault",
     "picture_fault_ended",
+    "network_changed",
+    "model_misfit",
+    "model_fits",
+    "case_started",
+    "case_named",
+    "case_ended",
+    "case_saved",
 ]
-PendingEvent = tuple[EventKind, float | None, Mapping[str, Any]]
-"""An event's kind, time and details, before the session numbers it."""
+
+
+class PendingEvent(NamedTuple):
+    """An event before the session numbers it."""
+
+    kind: EventKind | None
+    """None for a record that is stored but is no news."""
+    time_s: float | None
+    details: Mapping[str, Any] = {}
+    record: Outage | Fault | None = None
+
+
+@dataclass(frozen=True)
+class LiveCase:
+    id: str
+    """Also the name of its results folder."""
+    start_utc_s: float
+    end_utc_s: float | None = None
+    details: Mapping[str, str] = field(default_factory=dict)
+    """Its name, person, task and whatever else was given."""
+    marked: bool = False
+    """Started by a person or a command, so that no idle gap ends it."""
+    folder: Path | None = None
+    """Once its report and its clip are ready."""
+    runs: tuple[str, ...] = ()
+    active_until_utc_s: float = 0.0
+    """For the next run: the last work in a found case, or the last moment of a marked one."""
+
+    @property
+    def name(self) -> str:
+        return self.details.get("name", "")
+
+    def covers(self, utc_s: float) -> bool:
+        return self.start_utc_s <= utc_s <= (self.end_utc_s or utc_s)
+
+    def to_json(self) -> dict[str, Any]:
+        """Without the other details, which name people."""
+        return {
+            "case": self.id,
+            "name": self.name,
+            "marked": self.marked,
+            "start_utc": utc_text(self.start_utc_s),
+            "end_utc": self.end_utc_s and utc_text(self.end_utc_s),
+        }
 
 
 class Update(NamedTuple):
@@ -43,11 +98,18 @@ class Update(NamedTuple):
     connection: int
     """Rises with each gap in the feed's timeline."""
     geometry: Geometry
-    observation: Observation
+    observation: FrameRecord
+    """What the detector saw, or `NotLooked`."""
     frame: Frame | None
-    """Only for subscriptions that ask for pixels."""
-    alerts: tuple[str, ...]
-    """What is wrong with the picture, in words to draw on it."""
+    """Only for subscriptions that ask for pixels. It renders only what may be shown."""
+    faults: tuple[str, ...]
+    """The kinds of picture fault that last."""
+    detector: "HandDetector"
+
+    @property
+    def alerts(self) -> tuple[str, ...]:
+        """The faults in words to draw on the picture."""
+        return _alerts(self.faults)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -58,7 +120,7 @@ class Update(NamedTuple):
             "delay_s": self.delay_s,
             "latency_ms": round(self.latency_ms, 2),
             "hands": [hand_json(hand) | {"source": hand.source} for hand in self.state.hands],
-        }
+        } | ({"faults": self.faults} if self.faults else {})
 
 
 class Event(NamedTuple):
@@ -102,8 +164,21 @@ class FeedStatus(NamedTuple):
     """The median of the last causal states."""
     latency_p99_ms: float | None
     state: HandState | None
-    """The latest look-ahead state; None while the feed is down."""
-    alerts: tuple[str, ...]
+    """The latest look-ahead state. None unless a real picture has come in the last 3 s."""
+    faults: tuple[str, ...] = ()
+    """The kinds of picture fault that last."""
+    network: str = ""
+    """`fast` or `general`, once a frame has come."""
+    fits: bool | None = None
+    """Whether the fast network fits this camera, once there were hands to judge by."""
+    withheld: bool = False
+    """The camera has masks and may have moved, so its picture is black in every output."""
+    case: LiveCase | None = None
+    last_case: LiveCase | None = None
+
+    @property
+    def alerts(self) -> tuple[str, ...]:
+        return _alerts(self.faults)
 
 
 class SinkStatus(NamedTuple):
@@ -113,16 +188,5 @@ class SinkStatus(NamedTuple):
     dropped: int
 
 
-def utc_text(utc_s: float) -> str:
-    """ISO 8601, to the millisecond."""
-    seconds, milliseconds = divmod(round(utc_s * 1000), 1000)
-    return f"{_second_text(seconds)}.{milliseconds:03d}Z"
-
-
-def utc_in_name(utc_s: float) -> str:
-    return utc_text(utc_s).replace("-", "").replace(":", "")
-
-
-@lru_cache(maxsize=64)
-def _second_text(seconds: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+def _alerts(faults: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"Picture fault: {title_of(kind)}" for kind in faults)

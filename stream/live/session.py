@@ -5,33 +5,24 @@ import itertools
 import secrets
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from typing import Final, Self
 
 from toolsight.stream.errors import SettingsError
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.live.feed import Feed
-from toolsight.stream.live.messages import Event, FeedStatus, PendingEvent, SinkStatus
-from toolsight.stream.live.settings import FeedSettings, check_delay
+from toolsight.stream.live.messages import Event, FeedStatus, LiveCase, PendingEvent, SinkStatus
+from toolsight.stream.live.settings import check_delay
 from toolsight.stream.live.sinks.sink import ErrorLog, Sink, SinkThread
-from toolsight.stream.live.sources.camera import Camera
-from toolsight.stream.live.sources.replay import Replay
 from toolsight.stream.live.sources.source import LiveSource
-from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.live.subscription import Subscription, checked_delays
 from toolsight.stream.pipeline.pipeline import Pipeline
 from toolsight.stream.settings.smoothing import Smoothing
+from toolsight.stream.settings.view import View
 
 TICK_S: Final = 0.05
-
-
-def make_source(feed: FeedSettings) -> LiveSource:
-    """Checks a file at once. A camera is not contacted yet."""
-    if isinstance(feed.origin, Path) and feed.origin.suffix.lower() != ".sdp":
-        return Replay(feed, feed.origin)
-    return Camera(feed)
 
 
 class LiveSession:
@@ -52,14 +43,14 @@ class LiveSession:
         """Closed last, when the session ends."""
         self.ticked_at = time.monotonic()
         """When the session's thread last showed life."""
-        new_health = None
-        if health:
-            from toolsight.stream.distortions.health import FeedHealth
-
-            new_health = partial(FeedHealth, device=detector.device, live=True)
-        tools = detector.tools
-        self._feeds = [Feed(s, smoothing, tools, self._announce, new_health) for s in sources]
-        self._pipeline = Pipeline(sources, detector, live=True)
+        self.feeds = [
+            Feed(s, smoothing, detector, health, self.run_id, partial(self._announce, s))
+            for s in sources
+        ]
+        for source in sources:
+            source.sizes_met = sources[0].sizes_met
+        detection = [source.settings.detection for source in sources]
+        self._pipeline = Pipeline(sources, detector, live=True, detection=detection)
         self._subscriptions: tuple[Subscription, ...] = ()
         self._served: tuple[Subscription, ...] | None = None
         self._sinks: list[SinkThread] = []
@@ -97,13 +88,47 @@ class LiveSession:
 
     def subscribe(self, subscription: Subscription) -> Subscription:
         """Serves it from the next frame on, until it is closed."""
-        if subscription.feed not in (None, *(feed.name for feed in self._feeds)):
-            raise SettingsError(f"there is no feed named {subscription.feed!r}")
+        if subscription.feed is not None:
+            self._feed(subscription.feed)
         with self._lock:
             self._subscriptions += (subscription,)
             if not self._open:
                 subscription.close()
         return subscription
+
+    def set_delays(self, subscription: Subscription, delays_s: Collection[float]) -> None:
+        """Changes the delays that `subscription` gets, from the next frame on."""
+        with self._lock:
+            subscription.delays_s, self._served = checked_delays(delays_s), None
+
+    def start_case(self, feed: str, /, **details: str) -> LiveCase:
+        """Begins a case that lasts until `end_case`, and ends one that is open.
+
+        Args:
+            feed: The feed's name.
+            details: Such as `name`, `person`, `group` and `task`.
+        """
+        return self._feed(feed).cases.start(details)
+
+    def end_case(self, feed: str, /, **details: str) -> LiveCase:
+        """Ends the open case of `feed`, marked or found. `details` are as for `start_case`."""
+        return self._feed(feed).cases.end(details)
+
+    def name_case(self, feed: str, /, **details: str) -> LiveCase:
+        """Adds `details` to the open case of `feed`, or else to its last one."""
+        return self._feed(feed).cases.name(details)
+
+    def confirm_view(self, feed: str) -> None:
+        """A person has checked the picture and the masks of `feed`: this is its new normal."""
+        self._feed(feed).watch.confirm()
+
+    def set_view(self, feed: str, view: View) -> None:
+        """Gives `feed` the masks and crop of `view` for the rest of this run."""
+        self._feed(feed).source.set_view(view)
+
+    def use_detector(self, feed: str, detector: HandDetector | None) -> None:
+        """Gives `feed` another `detector` for the rest of this run. None is the session's own."""
+        self._pipeline.use_detector(self.feeds.index(self._feed(feed)), detector or self.detector)
 
     def add_sink(self, sink: Sink) -> None:
         """Runs it on a thread of its own, until its subscription is closed."""
@@ -111,7 +136,7 @@ class LiveSession:
         self._sinks.append(SinkThread(sink, self._error_log))
 
     def status(self) -> list[FeedStatus]:
-        return [feed.status(self.dropped(feed.source)) for feed in self._feeds]
+        return [feed.status(self.dropped(feed.source)) for feed in self.feeds]
 
     def dropped(self, source: LiveSource) -> int:
         return self._pipeline.dropped[self.sources.index(source)] + source.skipped
@@ -126,6 +151,12 @@ class LiveSession:
         files = [f"{s.settings.name}: {problem}" for s in self.sources for problem in s.problems]
         sinks = [f"{s.name} dropped {s.dropped} results" for s in self.sink_status() if s.dropped]
         return feeds + files + sinks
+
+    def _feed(self, name: str) -> Feed:
+        for feed in self.feeds:
+            if feed.name == name:
+                return feed
+        raise SettingsError(f"there is no feed named {name!r}")
 
     def _run(self) -> None:
         try:
@@ -148,36 +179,42 @@ class LiveSession:
             results = self._pipeline.poll(TICK_S)
             if self._served is not self._subscriptions:
                 self._serve()
-            for number, frame, observation in results:
-                self._feeds[number].push(frame, observation)
+            detectors, lookers = self._pipeline.detectors, self._pipeline.feeds
+            for number, frame, record in results:
+                feed, looker = self.feeds[number], lookers[number]
+                feed.push(frame, record, detectors[number])
+                feed.watch.note_network(looker.network, looker.fits, looker.notes, frame.time_s)
             if time.monotonic() - self.ticked_at >= TICK_S or self._pipeline.finished:
                 self._tick()
-        for feed in self._feeds:
+        for feed in self.feeds:
             feed.close()
 
     def _tick(self) -> None:
         self.ticked_at = time.monotonic()
-        for feed in self._feeds:
+        for feed in self.feeds:
             feed.tick()
         if any(subscription.closed for subscription in self._subscriptions):
             self._serve()
 
     def _serve(self) -> None:
         with self._lock:
-            self._served = self._subscriptions = tuple(
+            served = self._served = self._subscriptions = tuple(
                 subscription for subscription in self._subscriptions if not subscription.closed
             )
-        for feed in self._feeds:
-            feed.serve(self._served)
+        for feed in self.feeds:
+            feed.serve(served)
 
-    def _announce(self, source: LiveSource, pending_event: PendingEvent) -> None:
-        (kind, time_s, details), name = pending_event, source.settings.name
-        number, utc_s = next(self._sequence), source.utc_s(time_s)
-        for subscription in self._subscriptions:
-            if subscription.covers(name):
-                subscription.put_event(
-                    Event(self.run_id, number, name, kind, time_s, utc_s, details)
-                )
+    def _announce(self, source: LiveSource, pending: PendingEvent) -> None:
+        (kind, time_s, details, record), name = pending, source.settings.name
+        with self._lock:  # Cases are started from other threads, and events must stay in order.
+            readers = [reader for reader in self._subscriptions if reader.covers(name)]
+            for reader in readers:
+                if record:
+                    reader.put_record(record)
+            if kind:
+                number, utc_s = next(self._sequence), source.utc_s(time_s)
+                for reader in readers:
+                    reader.put_event(Event(self.run_id, number, name, kind, time_s, utc_s, details))
 
     def _close_subscriptions(self) -> None:
         with self._lock:

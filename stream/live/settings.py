@@ -8,23 +8,29 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Final
+from typing import Final, Literal, get_args
 from urllib.parse import unquote
 
 from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.live.addresses import VARIABLE, Url, expand, parse_url
+from toolsight.stream.settings.detection import Detection
 from toolsight.stream.settings.view import View
+
+Record = Literal["always", "cases"]
 
 DEFAULT_TIMEOUT_S: Final = 3.0
 DEFAULT_SEGMENT_MINUTES: Final = 10.0
 MAX_DELAY_S: Final = 30.0
 MAX_FEEDS: Final = 256
+FOOTAGE: Final = "footage.mp4"
+TOKEN_VARIABLE: Final = "TOOLSIGHT_CONTROL_TOKEN"
+SHORTEST_TOKEN: Final = 16
 LOOPBACK: Final = "127.0.0.1"
 BROKER_PORTS: Final = {"mqtt": 1883, "mqtts": 8883}
 STANDARD_OUTPUT: Final = Path("-")
 STANDARD_OUTPUT_NAME: Final = "standard output"
-NAME: Final = re.compile(r'(?![ .-])[^\\/:*?"<>|#+=@]{1,48}(?<![ .])')
-"""Safe in a file's name, an MQTT topic and a metric's label."""
+NAME: Final = re.compile(r"(?![ .-])[^=@]{1,48}(?<![ .])")
+NOT_IN_FILE_NAMES: Final = re.compile(r'[\\/:*?"<>|]')
 CAMERA_SCHEMES: Final = (
     *("rtsp", "rtsps", "srt", "http", "https", "rtmp", "rtmps", "rtmpt", "rtmpts"),
     *("udp", "rtp", "srtp", "tcp", "tls", "mmsh", "mmst", "ftp"),
@@ -56,15 +62,25 @@ class FeedSettings:
     """Certificates to trust instead of the system's."""
     ffmpeg: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Options for FFmpeg's reader, which override ours."""
+    detection: Detection = field(default_factory=Detection)
 
     def __post_init__(self) -> None:
         if not (NAME.fullmatch(self.name) and self.name.isprintable()):
             raise SettingsError(
-                "a feed's name has 1 to 48 characters, none of \\ / : * ? \" < > | # + = @, "
-                "and no dot at either end"
+                "a feed's name has 1 to 48 characters, no = or @, no dot at either end, "
+                "and no dash at its start"
             )
         check_positive("the timeout", self.timeout_s, 3600)
         check_certificates(self.ca_file)
+
+    @property
+    def is_replay(self) -> bool:
+        return isinstance(self.origin, Path) and self.origin.suffix.lower() != ".sdp"
+
+    @property
+    def file_name(self) -> str:
+        """The name as any file system takes it."""
+        return NOT_IN_FILE_NAMES.sub("_", self.name)
 
 
 @dataclass(frozen=True)
@@ -83,14 +99,44 @@ class Outputs:
     ca_file: Path | None = None
     metrics: str | None = None
     """A port on loopback, or `host:port`."""
+    record: Record = "always"
+    """With "cases", no video is kept but each case's clip."""
+    annotate: bool = False
+    """Also record a video with the boxes drawn in."""
+    find_cases: bool = True
+    """At idle gaps. Otherwise there are only the cases that someone starts."""
+    library: Path | None = None
+    """Gets a results folder for each case. By default, `cases` in `out`."""
+    control: bool = False
+    """Take commands from the broker, and on the metrics port from those who know the token."""
+
+    @property
+    def cases_folder(self) -> Path | None:
+        return self.library or (self.out and self.out / "cases")
+
+    @property
+    def token(self) -> str:
+        """Blank unless commands are taken by HTTP."""
+        return os.environ.get(TOKEN_VARIABLE, "").strip() if self.control else ""
 
     def __post_init__(self) -> None:
         check_positive("--segment-minutes", self.segment_minutes)
-        for option, limit in ("--keep-hours", self.keep_hours), ("--keep-gb", self.keep_gb):
+        if self.record not in get_args(Record):
+            raise SettingsError(f"record is 'always' or 'cases', not {self.record!r}")
+        limits = {"--keep-hours": self.keep_hours, "--keep-gb": self.keep_gb}
+        for option, limit in limits.items():
             if limit is not None:
                 check_positive(option, limit)
-                if not (self.out and self.video):
-                    raise SettingsError(f"{option} limits recordings: it needs --out, with video")
+        given = limits | {"--annotate": self.annotate, "--record cases": self.record == "cases"}
+        for option in filter(given.get, given):
+            if not (self.out and self.video):
+                raise SettingsError(f"{option} applies to recordings: it needs --out, with video")
+        if self.library and not self.out:
+            raise SettingsError("cases are cut from a feed's files: a library needs --out")
+        if self.control and not (self.mqtt or (self.metrics and self.token)):
+            raise SettingsError(f"--control needs --mqtt, or --metrics and {TOKEN_VARIABLE}")
+        if 0 < len(self.token) < SHORTEST_TOKEN:
+            raise SettingsError(f"{TOKEN_VARIABLE} needs at least {SHORTEST_TOKEN} characters")
         if self.mqtt is not None:
             parse_broker(self.mqtt)
         if self.metrics is not None:

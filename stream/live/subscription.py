@@ -8,9 +8,16 @@ from typing import Final, Self
 from toolsight.stream.live.look_ahead import MAX_HELD_BYTES, frame_bytes
 from toolsight.stream.live.messages import Event, Update
 from toolsight.stream.live.settings import check_delay
+from toolsight.stream.tracking.records import Fault, Outage
 
 DEFAULT_CAPACITY: Final = 10_000
 EVENT_CAPACITY: Final = 10_000
+
+
+def checked_delays(delays_s: Collection[float]) -> frozenset[float]:
+    for delay_s in delays_s:
+        check_delay(delay_s)
+    return frozenset(map(float, delays_s))
 
 
 class Subscription:
@@ -25,9 +32,7 @@ class Subscription:
         events: bool = True,
     ) -> None:
         """`feed` is one feed's name, or None for all. With `pixels`, updates hold their frames."""
-        for delay_s in delays_s:
-            check_delay(delay_s)
-        self.delays_s, self.feed, self.pixels = frozenset(map(float, delays_s)), feed, pixels
+        self.delays_s, self.feed, self.pixels = checked_delays(delays_s), feed, pixels
         self.dropped = 0
         self.closed = False
         self._capacity, self._wants_events = capacity, events
@@ -90,6 +95,9 @@ class Subscription:
                 self._updates.popleft()
                 self.dropped += 1
             self._changed.notify()
+
+    def put_record(self, record: Outage | Fault) -> None:
+        """For a reader that stores the feed. Others learn of these from the events."""
 
     def put_event(self, event: Event) -> None:
         if self._wants_events:

@@ -18,13 +18,20 @@ from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import (
     STANDARD_OUTPUT,
     STANDARD_OUTPUT_NAME,
+    TOKEN_VARIABLE,
     Outputs,
+    Record,
     check_delay,
     check_positive,
 )
 from toolsight.stream.live.sources import blocked_readers
 from toolsight.stream.settings.analysis import parse_time
-from toolsight.stream.settings.detection import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import (
+    DEFAULT_DEVICE,
+    DEFAULT_NETWORK,
+    Detection,
+    parse_looks,
+)
 from toolsight.stream.settings.smoothing import (
     DEFAULT_LIVE_DELAY_S,
     DEFAULT_SMOOTHER,
@@ -75,6 +82,19 @@ TimeoutOption = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", help="A camera silent this long is down.")
 ]
 LoopOption = Annotated[bool, typer.Option("--loop", help="Replay files again and again.")]
+RecordOption = Annotated[
+    Record, typer.Option("--record", help="With cases, keep no video but each case's clip.")
+]
+AnnotateOption = Annotated[
+    bool, typer.Option("--annotate", help="Also record a video with the boxes drawn in.")
+]
+FindCasesOption = Annotated[
+    bool, typer.Option("--find-cases/--no-find-cases", help="Begin and end cases at idle gaps.")
+]
+ControlOption = Annotated[
+    bool,
+    typer.Option("--control", help=f"Take commands by MQTT, and by HTTP with ${TOKEN_VARIABLE}."),
+]
 
 
 @app.command()
@@ -98,16 +118,30 @@ def live(
     segment_minutes: SegmentOption = live_defaults.DEFAULT_SEGMENT_MINUTES,
     keep_hours: KeepHoursOption = None,
     keep_gb: KeepGbOption = None,
+    record: RecordOption = "always",
+    annotate: AnnotateOption = False,
+    find_cases: FindCasesOption = True,
+    library: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Gets the cases. Default: cases in --out.")
+    ] = None,
     jsonl: JsonlOption = None,
     events: EventsOption = None,
     mqtt: MqttOption = None,
     metrics: MetricsOption = None,
+    control: ControlOption = False,
     smoother: options.SmootherOption = DEFAULT_SMOOTHER,
     model: options.ModelOption = None,
     device: options.DeviceOption = DEFAULT_DEVICE,
+    network: options.NetworkOption = DEFAULT_NETWORK,
+    looks: options.LooksOption = None,
     mirror: options.MirrorOption = False,
     crop: options.CropOption = None,
     mask: options.MaskOption = None,
+    hands_only: options.HandsOnlyOption = False,
+    confirm_view: Annotated[
+        bool,
+        typer.Option("--confirm-view", help="The masks are right for the cameras as they are."),
+    ] = False,
     health: options.HealthOption = False,
     timeout: TimeoutOption = live_defaults.DEFAULT_TIMEOUT_S,
     ca_file: CaFileOption = None,
@@ -129,17 +163,28 @@ def live(
         mqtt,
         ca_file,
         metrics,
+        record,
+        annotate,
+        find_cases,
+        library,
+        control,
     )
-    view = options.view_from(mirror, crop, mask)
-    feeds = list_feeds(sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file)
+    view = options.view_from(mirror, crop, mask, hands_only)
+    detection = Detection(network, parse_looks(looks))
+    feeds = list_feeds(
+        sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file, detection=detection
+    )
     from toolsight.stream.live.factory import live_session
 
     session = live_session(feeds, smoothing, outputs, health=health, model=model, device=device)
+    for settings in feeds if confirm_view else ():
+        session.confirm_view(settings.name)
     favour_latency()
     with _stop_signals() as signals, session:
         _attend(session, outputs, time.monotonic() + duration_s, signals)
     for feed in session.status():
-        say(f"{feed.name}: {feed.frames} frames, {feed.dropped} dropped, {feed.outages} outages")
+        counts = f"{feed.frames} frames, {feed.dropped} dropped, {feed.outages} outages"
+        say(f"{feed.name}: {counts}" + f", {feed.network} network" * bool(feed.network))
     if failures := session.failures:
         say("\n".join(f"error: {failure}" for failure in failures))
     leave(1 if failures else 0)

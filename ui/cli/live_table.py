@@ -11,7 +11,18 @@ from toolsight.stream.live.session import LiveSession
 from toolsight.ui.cli.terminal import printable
 
 REFRESH_S: Final = 1.0
-HEADER: Final = ("feed", "condition", "fps", "ms", "dropped", "outages", "left", "right", "")
+HEADER: Final = (
+    "feed",
+    "condition",
+    "network",
+    "fps",
+    "ms",
+    "dropped",
+    "outages",
+    "left",
+    "right",
+    "",
+)
 
 
 @contextmanager
@@ -51,4 +62,9 @@ def _row(feed: FeedStatus) -> tuple[str, ...]:
     tools = [tool_title(hand.tool) for hand in feed.state.hands] if feed.state else ["-", "-"]
     latency = "-" if feed.latency_ms is None or not feed.fps else f"{feed.latency_ms:.1f}"
     counts = f"{feed.fps:.1f}", latency, str(feed.dropped), str(feed.outages)
-    return feed.name, feed.condition, *counts, *tools, feed.reason or ", ".join(feed.alerts)
+    notes = [feed.reason] if feed.reason else list(feed.alerts)
+    if feed.withheld:
+        notes.append("hidden until the camera is back or its view is confirmed")
+    if feed.case:
+        notes.append(f"in a case {feed.case.name}".strip())
+    return feed.name, feed.condition, feed.network or "-", *counts, *tools, ", ".join(notes)

@@ -4,10 +4,11 @@ import logging
 from collections.abc import Sequence
 from typing import Final
 
-from toolsight.stream.live.messages import Event, EventKind, Update, utc_text
+from toolsight.stream.live.messages import Event, EventKind, Update
 from toolsight.stream.live.sinks.sink import Sink, log
 from toolsight.stream.live.sources.replay import NEXT_LAP
 from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.text.times import utc_text
 
 WORDING: Final[dict[EventKind, tuple[int, str]]] = {
     "feed_up": (logging.INFO, "is up"),
@@ -17,6 +18,12 @@ WORDING: Final[dict[EventKind, tuple[int, str]]] = {
     "feed_recovered": (logging.INFO, "shows a picture again"),
     "picture_fault": (logging.WARNING, "has a picture fault: {fault}"),
     "picture_fault_ended": (logging.INFO, "no longer has the picture fault: {fault}"),
+    "network_changed": (logging.INFO, "now uses the {network} network"),
+    "model_misfit": (logging.WARNING, "shows what the fast network does not know"),
+    "model_fits": (logging.INFO, "shows what the fast network knows again"),
+    "case_started": (logging.INFO, "has begun a case"),
+    "case_ended": (logging.INFO, "has ended its case"),
+    "case_saved": (logging.INFO, "has saved the case {case}"),
 }
 
 

@@ -1,23 +1,24 @@
-"""One feed's result files, as `analyze` writes them, kept up to date on disk."""
+"""One feed's records and states to results folders, kept up to date on disk."""
 
+import math
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Final
 
 from toolsight.stream.analysis.recording import describe_run
-from toolsight.stream.live.messages import Event, Update, utc_in_name, utc_text
+from toolsight.stream.live.feed import Feed
+from toolsight.stream.live.feed_folder import FeedFolder
+from toolsight.stream.live.messages import Event, Update
 from toolsight.stream.live.session import LiveSession
-from toolsight.stream.live.sinks.disk import cut_after_last, has_room
-from toolsight.stream.live.sinks.feed_problems import FeedProblems
+from toolsight.stream.live.sinks.disk import has_room
 from toolsight.stream.live.sinks.sink import Sink, log
-from toolsight.stream.live.sources.source import LiveSource
 from toolsight.stream.live.subscription import Subscription
-from toolsight.stream.results import folder as files
-from toolsight.stream.results.observations import ObservationWriter
-from toolsight.stream.results.writer import ResultsWriter
+from toolsight.stream.report.stored import render_report
+from toolsight.stream.results.recorder import Recorder
 from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.tracking.records import Fault, Outage
 
 CHECKPOINT_EVERY_S: Final = 0.9
 LONGEST_FOLDER_S: Final = 24 * 3600
@@ -25,110 +26,113 @@ CLOCK_STEP_S: Final = 1.0
 """When the machine's clock is set by more than this, a new folder begins."""
 
 
+class _Records(Subscription):
+    def __init__(self, feed: Feed) -> None:
+        super().__init__([feed.delay_s], feed.name, events=False)
+        self.outages: deque[Outage] = deque(maxlen=self._capacity)
+        self.faults: deque[Fault] = deque(maxlen=self._capacity)
+
+    def put_record(self, record: Outage | Fault) -> None:
+        if isinstance(record, Outage):
+            self.outages.append(record)
+        else:
+            self.faults.append(record)
+
+
 class LiveResults(Sink):
     pause_s = 0.25
+    patience_s = 120.0
+    """For the report of a whole day."""
 
-    def __init__(self, out: Path, session: LiveSession, source: LiveSource) -> None:
-        feed = source.settings.name
-        self._parent, self._session, self._source = out / feed, session, source
-        self.name = str(self._parent)
-        self.subscription = Subscription([session.smoothing.delay_s], feed)
-        self._folder: _Folder | None = None
+    def __init__(self, feed: Feed, folder: FeedFolder, session: LiveSession) -> None:
+        self._feed, self._folder, self._session = feed, folder, session
+        self.name = str(folder.path)
+        self.subscription = self._records = _Records(feed)
+        self._open: tuple[Recorder, Update] | None = None
+        """With its first frame."""
+        self._lasting: dict[object, Fault] = {}
+        self._time_s = self._utc_s = -math.inf
+        self._checked_at, self._changed = 0.0, False
 
     def write(self, updates: Sequence[Update], events: Sequence[Event]) -> None:
         for update in updates:
-            if self._folder and not self._folder.takes(update):
+            if self._open and not _continues(self._open[1], update):
                 self.close()
-            self._folder = self._folder or self._begin(update)
-            self._folder.add(update)
-        if self._folder:
-            for event in events:
-                self._folder.note(event)
-            self._folder.checkpoint()
+            self._log_outages(before_s=update.state.time_s)
+            recorder, _ = self._open = self._open or self._begin(update)
+            recorder.log(update.observation)
+            recorder.add([update.state])
+            self._time_s, self._utc_s, self._changed = update.state.time_s, update.utc_s, True
+        self._log_the_rest()
+        is_due = time.monotonic() - self._checked_at >= CHECKPOINT_EVERY_S
+        if self._open and self._changed and is_due:
+            self._checked_at, self._changed = time.monotonic(), False
+            self._open[0].update(**self._measured())
+            self._open[0].checkpoint()
+            self.stored_until_utc_s = self._utc_s
 
     def reset(self) -> None:
-        folder, self._folder = self._folder, None
-        if folder:
-            folder.abandon()
+        if self._open:
+            self._open[0].abandon()
+        self._open = None
 
     def can_resume(self) -> bool:
-        return has_room(self._parent.parent)
+        return has_room(self._folder.path.parent)
 
     def close(self) -> None:
-        if self._folder:
-            summary = self._folder.finish(self._source.problems)
-            self._folder = None
-            for warning in summary["warnings"]:
-                log.warning("%s: %s", summary["name"], warning)
+        if self._open:
+            self._log_the_rest()
+            problems = self._feed.source.problems
+            results = self._open[0].finish(render_report, problems=problems, **self._measured())
+            self._open = None
+            for warning in results.figures.warnings:
+                log.warning("%s: %s", self._feed.name, warning)
 
-    def _begin(self, first: Update) -> "_Folder":
-        session, feed = self._session, self._source.settings
-        settings = Analysis(session.smoothing, feed.view, video=False, health=session.health)
-        about = describe_run(
-            feed.name, first.geometry, self._source.fps, settings, session.detector
+    def _log_outages(self, before_s: float) -> None:
+        """Each after the last frame before it, which comes late by the delay."""
+        outages = self._records.outages
+        while outages and outages[0].time_s < before_s:
+            self._log(outages.popleft())
+
+    def _log_the_rest(self) -> None:
+        while self._records.faults:
+            fault = self._records.faults.popleft()
+            self._lasting[fault.kind, fault.start] = fault
+            if fault.end is not None:
+                del self._lasting[fault.kind, fault.start]
+            self._log(fault)
+        self._log_outages(before_s=math.nextafter(self._time_s, math.inf))
+
+    def _log(self, record: Outage | Fault) -> None:
+        if self._open:
+            self._open[0].log(record)
+            self._changed = True
+
+    def _begin(self, first: Update) -> tuple[Recorder, Update]:
+        session, source = self._session, self._feed.source
+        view, detection = first.geometry.view, source.settings.detection
+        settings = Analysis(
+            session.smoothing, view, video=False, health=session.health, detection=detection
         )
-        about |= {"run": session.run_id, "camera": str(feed.origin)}
-        path = self._parent / f"{utc_in_name(first.utc_s)}-{session.run_id}"
-        return _Folder(path, about, first, self._measure)
+        manifest = describe_run(first.feed, first.geometry, source.fps, settings, first.detector)
+        zero_utc_s, camera = round(first.utc_s - first.state.time_s, 6), str(source.settings.origin)
+        manifest = replace(manifest, run=session.run_id, camera=camera, start_utc_s=zero_utc_s)
+        recorder = Recorder(self._folder.new_results(first.utc_s), manifest)
+        for fault in self._lasting.values():
+            recorder.log(fault)
+        return recorder, first
 
-    def _measure(self) -> dict[str, Any]:
-        dropped = self._session.dropped(self._source) + self.subscription.dropped
-        return {"fps": self._source.fps, "dropped": dropped}
+    def _measured(self) -> dict[str, Any]:
+        source = self._feed.source
+        dropped = self._session.dropped(source) + self.subscription.dropped
+        return {"fps": source.fps, "dropped": dropped, "notes": self._feed.watch.notes}
 
 
-class _Folder:
-    def __init__(
-        self,
-        path: Path,
-        about: dict[str, Any],
-        first: Update,
-        measure: Callable[[], dict[str, Any]],
-    ) -> None:
-        path.mkdir(parents=True)
-        self._start_s, self._connection = first.state.time_s, first.connection
-        self._zero_utc_s = zero_utc_s = round(first.utc_s - self._start_s, 6)
-        self._problems = FeedProblems(self._start_s)
-        about |= {"start_utc": utc_text(first.utc_s), "start_utc_s": zero_utc_s}
-        about |= {"events": self._problems.listed}
-        self._writer = ResultsWriter(path, about, lambda time_s: utc_text(zero_utc_s + time_s))
-        self._observations = ObservationWriter(path / files.OBSERVATIONS, len(about["tools"]))
-        self._measure = measure
-        self._checked_at, self._changed = 0.0, False
-
-    def takes(self, update: Update) -> bool:
-        time_s = update.state.time_s
-        on_time = abs(update.utc_s - time_s - self._zero_utc_s) < CLOCK_STEP_S
-        return on_time and time_s - self._start_s < LONGEST_FOLDER_S
-
-    def add(self, update: Update) -> None:
-        if update.connection != self._connection:
-            self._connection = update.connection
-            self._writer.interrupt()
-            self._observations.add(None)
-        self._observations.add(update.observation)
-        self._writer.observe(update.observation)
-        self._writer.add(update.state)
-        self._changed = True
-
-    def note(self, event: Event) -> None:
-        self._changed |= self._problems.note(event)
-
-    def checkpoint(self) -> None:
-        if self._changed and time.monotonic() - self._checked_at >= CHECKPOINT_EVERY_S:
-            self._checked_at, self._changed = time.monotonic(), False
-            self._observations.flush()
-            self._writer.about |= self._measure()
-            self._writer.checkpoint()
-
-    def finish(self, problems: list[str]) -> dict[str, Any]:
-        self._observations.close()
-        return self._writer.finish(problems=problems, **self._measure())
-
-    def abandon(self) -> None:
-        """The summary on disk goes on saying that the results are incomplete."""
-        for file in self._observations, self._writer:
-            with suppress(OSError):
-                file.close()
-        # A full disk may have cut the table within a frame's two rows.
-        with suppress(OSError):
-            cut_after_last(self._writer.folder / files.HANDS, rb",(right,.*|utc)\n")
+def _continues(first: Update, update: Update) -> bool:
+    elapsed_s = update.state.time_s - first.state.time_s
+    return (
+        abs(update.utc_s - first.utc_s - elapsed_s) < CLOCK_STEP_S
+        and elapsed_s < LONGEST_FOLDER_S
+        and update.detector is first.detector
+        and update.geometry.view == first.geometry.view
+    )

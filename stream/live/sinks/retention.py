@@ -1,8 +1,6 @@
-"""Where recordings lie, and deleting the oldest once the user's limit is passed."""
+"""Deleting the oldest videos once the user's limit is passed."""
 
 import math
-import re
-import stat
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -10,28 +8,34 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from toolsight.stream.live.messages import utc_in_name
+from toolsight.stream.live.feed_folder import (
+    ANNOTATED,
+    FOR_CASES,
+    RECORDINGS,
+    FeedFolder,
+    stored_in,
+)
+from toolsight.stream.live.settings import FOOTAGE, Outputs
 from toolsight.stream.live.sinks.sink import log
 
-FOLDER: Final = "recordings"
 CHECK_EVERY_S: Final = 5.0
 
 
-def recording_path(out: Path, feed: str, utc_s: float, run_id: str) -> Path:
-    return out / feed / FOLDER / f"{feed}-{utc_in_name(utc_s)}-{run_id}.mp4"
-
-
 class Retention:
-    """Touches only these feeds' files that still bear the very name that they were given."""
+    """Touches only videos of these very cameras that still bear the name that they were given."""
 
-    def __init__(
-        self, out: Path, feeds: Sequence[str], hours: float | None, gigabytes: float | None
-    ) -> None:
+    def __init__(self, folders: Sequence[FeedFolder], outputs: Outputs) -> None:
         self.in_use: set[Path] = set()
-        self._out, self._feeds = out, feeds
+        self._folders, self._library = folders, outputs.cases_folder
+        hours, gigabytes = outputs.keep_hours, outputs.keep_gb
         self._max_age_s, self._max_bytes = 3600 * (hours or math.inf), 1e9 * (gigabytes or math.inf)
         self._due_at = 0.0 if hours or gigabytes else math.inf
         self._lock = threading.Lock()
+        for folder in folders if hours or gigabytes else ():
+            known = folder.runs_of_any_camera()
+            if count := sum(video.run not in known for video in folder.videos()):
+                where = folder.path / RECORDINGS
+                log.warning("%s holds %d recordings of an unknown camera, which stay", where, count)
 
     def enforce(self) -> None:
         """Cheap to call often, from any thread."""
@@ -39,8 +43,13 @@ class Retention:
             if time.monotonic() < self._due_at:
                 return
             self._due_at = time.monotonic() + CHECK_EVERY_S
+        found = []
+        for path in self._videos():
+            with suppress(OSError):
+                status = path.lstat()
+                found.append((status.st_mtime, status.st_size, path))
         total_bytes = 0
-        for written_s, size, path in sorted(self._recordings(), reverse=True):
+        for written_s, size, path in sorted(found, reverse=True):
             total_bytes += size
             over = total_bytes > self._max_bytes or time.time() - written_s > self._max_age_s
             if over and path not in self.in_use:
@@ -48,10 +57,10 @@ class Retention:
                     path.unlink()
                     log.info("deleted %s, which was past the limit", path)
 
-    def _recordings(self) -> Iterator[tuple[float, int, Path]]:
-        for feed in self._feeds:
-            ours = re.compile(rf"{re.escape(feed)}-\d{{8}}T\d{{6}}\.\d{{3}}Z-[0-9a-f]{{8}}\.mp4")
-            for path in (self._out / feed / FOLDER).glob("*.mp4"):
-                with suppress(OSError):
-                    if ours.fullmatch(path.name) and stat.S_ISREG((found := path.lstat()).st_mode):
-                        yield found.st_mtime, found.st_size, path
+    def _videos(self) -> Iterator[Path]:
+        for folder in self._folders:
+            runs = folder.runs()
+            for kind in RECORDINGS, ANNOTATED, FOR_CASES:
+                yield from (video.path for video in folder.videos(kind) if video.run in runs)
+            cases = stored_in(self._library, f"{folder.name}-", "") if self._library else ()
+            yield from (case.path / FOOTAGE for case in cases if case.run in runs)

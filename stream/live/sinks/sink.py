@@ -31,6 +31,8 @@ class Sink(ABC):
     problem = ""
     """For a sink that copes with its own failures, and counts what they lose in `lost`."""
     lost = 0
+    stored_until_utc_s = -math.inf
+    """For a sink whose files are read while it writes them. Infinite once it has closed."""
 
     @abstractmethod
     def write(self, updates: Sequence[Update], events: Sequence[Event]) -> None:
@@ -93,6 +95,7 @@ class SinkThread:
                 time.sleep(self._sink.pause_s)
         if not self._attempt(self._sink.close):
             self._lost += 1
+        self._sink.stored_until_utc_s = math.inf
 
     def _write(self, updates: list[Update], events: list[Event]) -> None:
         self._in_hand = len(updates) + len(events)

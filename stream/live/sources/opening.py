@@ -1,7 +1,9 @@
 """Opens a camera with the least delay that FFmpeg allows, and words its failures."""
 
 import errno
+import logging
 import ssl
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -27,6 +29,11 @@ RTSP_OPTIONS: Final = {
     "probesize": "32",
     "buffer_size": str(4 << 20),  # A keyframe over UDP overflows the default.
 }
+NON_BLOCKING: Final = {"fflags": f"+{av.container.Flags.non_block.value}"}
+"""No timeout reaches a driver that waits for its device. FFmpeg has no word for this flag."""
+IGNORES_CA_FILE: Final = sys.platform == "win32"
+"""There, FFmpeg leaves TLS to the system."""
+WINDOWS_CURE: Final = "Windows ignores a CA file for cameras: import it with certlm.msc"
 TLS_SCHEMES: Final = frozenset({"rtsps", "https", "rtmps", "rtmpts", "tls"})
 LOGIN_ERRORS: Final = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
 
@@ -39,6 +46,18 @@ def check_readable(settings: FeedSettings) -> None:
     if isinstance(settings.origin, Url) and settings.origin.scheme == "srt":
         srt.parameters_of(settings.origin)
         srt.load_library()
+    if IGNORES_CA_FILE and settings.ca_file and _is_secure(settings):
+        logging.getLogger("toolsight").warning("%s: %s", settings.name, WINDOWS_CURE)
+
+
+def _is_secure(settings: FeedSettings) -> bool:
+    return isinstance(settings.origin, Url) and settings.origin.scheme in TLS_SCHEMES
+
+
+def is_snapshot(container: InputContainer) -> bool:
+    """Whether it begins with a bare picture, as the answer to a snapshot address does."""
+    name: str = container.format.name
+    return name in ("image2", "mjpeg") or name.endswith("_pipe")
 
 
 @contextmanager
@@ -51,6 +70,7 @@ def open_camera(settings: FeedSettings) -> Iterator[InputContainer]:
         if isinstance(origin, LocalCamera):
             driver = local_cameras.DRIVER
             target = local_cameras.locate(origin.wanted, local_cameras.list_cameras())
+            options |= NON_BLOCKING
             if driver == "avfoundation":  # Its default, 29.97, is one that Mac cameras refuse.
                 options["framerate"] = "30"
         elif not isinstance(origin, Url):
@@ -99,8 +119,9 @@ def explain(error: Exception, settings: FeedSettings, silent_s: float, was_up: b
         return "the connection was lost"
     if isinstance(error, av.InvalidDataError):
         return "the answer is not a video stream"
-    secure = isinstance(settings.origin, Url) and settings.origin.scheme in TLS_SCHEMES
-    if secure and getattr(error, "errno", None) == errno.EIO:
+    if _is_secure(settings) and getattr(error, "errno", None) == errno.EIO:
+        if IGNORES_CA_FILE:
+            return f"TLS failed: is the certificate trusted, and for this host? {WINDOWS_CURE}"
         return "TLS failed: is the certificate trusted (--ca-file), and made out to this host?"
     has_plain_words = isinstance(error, av.FFmpegError | OSError | InputError)
     return first_line(error) if has_plain_words else type(error).__name__

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
@@ -16,9 +17,12 @@ NEXT_LAP: Final = "the file starts again"
 
 
 class Replay(LiveSource):
-    def __init__(self, settings: FeedSettings, path: Path) -> None:
-        super().__init__(settings)
-        self._file = VideoFile(path, settings.view)
+    def __init__(self, settings: FeedSettings, out: Path | None = None) -> None:
+        super().__init__(settings, out)
+        self._file = VideoFile(
+            Path(str(settings.origin)), replace(settings.view, crop=None, masks=())
+        )
+        self._place_view(self._file.geometry)
         self.fps = self._file.fps
 
     def frames(self, stop: threading.Event) -> Generator[Frame]:
@@ -41,5 +45,6 @@ class Replay(LiveSource):
                 time_s = round(start_s + frame.time_s, 6)
                 if stop.wait(time_s - self.now_s()):
                     return
+                geometry = self._place_view(frame.geometry)
                 self._index, self._time_s = self._index + 1, time_s
-                yield Frame(self._index, time_s, frame.image, frame.geometry, self._connection)
+                yield Frame(self._index, time_s, frame.image, geometry, self._connection)

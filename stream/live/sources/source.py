@@ -1,17 +1,24 @@
 """What cameras and replayed files share: one timeline across all their connections."""
 
+import math
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
+from toolsight.stream.live.camera_memory import camera_key
 from toolsight.stream.live.settings import FeedSettings
+from toolsight.stream.settings.view import Area, View, in_fractions
 from toolsight.stream.video.clock import FALLBACK_FPS
+from toolsight.stream.video.drawn_on import view_for_camera
 from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.geometry import Geometry, Size
 
 
-class Outage(NamedTuple):
+class Interruption(NamedTuple):
     after_frame: int
     """Frames up to this one may still be on their way through the pipeline."""
     reason: str
@@ -21,14 +28,24 @@ class Outage(NamedTuple):
 class LiveSource(ABC):
     """`frames` runs on the feed's own thread. Any thread may read the attributes."""
 
-    def __init__(self, settings: FeedSettings) -> None:
-        self.settings = settings
+    is_fixed = False
+    """Whether it should point at the same place after a restart."""
+
+    def __init__(self, settings: FeedSettings, out: Path | None = None) -> None:
+        """`out` also keeps what is known of the camera, for a machine without a state folder."""
+        self.settings, self.out, self.timeout_s = settings, out, settings.timeout_s
         self.fps = float(FALLBACK_FPS)
         self.skipped = 0
         """Frames left undecoded, to catch up."""
-        self.outage: Outage | None = None
+        self.interruption: Interruption | None = None
         """The latest, which may be over."""
         self.problems: list[str] = []
+        self.heard_at = math.inf
+        """When a camera last sent anything, on the monotonic clock."""
+        self.geometry: Geometry | None = None
+        self.sizes_met: dict[object, frozenset[Size]] = {}
+        """The pictures that each mask has met. The sources of a session share it."""
+        self._placed_from: tuple[object, ...] = ()
         self._zero: float | None = None
         self._index, self._connection, self._time_s = -1, 0, -1.0
 
@@ -45,6 +62,37 @@ class LiveSource(ABC):
     def utc_s(self, time_s: float | None) -> float:
         return time.time() - (0 if time_s is None else self.now_s() - time_s)
 
+    def time_of(self, utc_s: float) -> float | None:
+        """None before the first frame."""
+        return None if self._index < 0 else utc_s - self.utc_s(0.0)
+
+    def set_view(self, view: View) -> None:
+        if self.geometry:
+            replace(self.geometry, view=view)  # Refuses a region that misses the picture.
+        self.settings = replace(self.settings, view=view)
+
+    def _place_view(self, whole: Geometry) -> Geometry:
+        """`whole` under the feed's view. A new view begins a new timeline."""
+        view, size = self.settings.view, whole.picture_wh
+        plain = [m for m in view.masks if not isinstance(m, Area) and not in_fractions(m)]
+        for mask in plain:
+            self.sizes_met[mask] = self.sizes_met.get(mask, frozenset()) | {size}
+        given = whole, view, [self.sizes_met[mask] for mask in plain]
+        if self.geometry is None or given != self._placed_from:
+            view = view_for_camera(view, size, camera_key(self.settings.origin), self.out)
+            # Nothing says which camera a shared mask was drawn on: it hides what it would on each.
+            view = view.with_masks(
+                (x1 / width, y1 / height, min(x2 / width, 1), min(y2 / height, 1))
+                for x1, y1, x2, y2 in plain
+                for width, height in sorted(self.sizes_met[x1, y1, x2, y2] - {size})
+                if x1 < width and y1 < height
+            )
+            placed = replace(whole, view=view)
+            if self.geometry and self.geometry.view != view:
+                self._interrupt("the view was changed")
+            self.geometry, self._placed_from = placed, given
+        return self.geometry
+
     def _interrupt(self, reason: str, final: bool = False) -> None:
-        self.outage = Outage(self._index, reason, final)
+        self.interruption = Interruption(self._index, reason, final)
         self._connection += 1

@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from urllib.parse import quote
 
 from paho.mqtt.client import CallbackAPIVersion, Client
+from paho.mqtt.publish import single
 
 from tests.needs import ROOT, free_port, program
 
@@ -110,13 +111,16 @@ class MediaMtx(Process):
 class Mosquitto(Process):
     """Takes the login alone, over TLS if it has a certificate."""
 
-    def __init__(self, folder, certificate=None, key=None):
+    def __init__(self, folder, certificate=None, key=None, rules=None):
         port, passwords = free_port(), folder / "passwords"
         subprocess.run(
             [program("mosquitto_passwd"), "-c", "-b", passwords, USER, PASSWORD], check=True
         )
         lines = [f"listener {port} 127.0.0.1", f"password_file {passwords}", "user root"]
         lines += [f"certfile {certificate}", f"keyfile {key}"] if certificate else []
+        if rules:
+            (folder / "rules").write_text("\n".join([f"user {USER}", *rules, ""]))
+            lines.append(f"acl_file {folder / 'rules'}")
         config = folder / "mosquitto.conf"
         config.write_text("\n".join(lines) + "\n")
         self.certificate = certificate
@@ -137,7 +141,7 @@ def subscriber(broker):
         client.tls_set(str(broker.certificate))
     client.on_connect = lambda *_: client.subscribe("#", qos=1)
     client.on_subscribe = lambda *_: ready.set()
-    client.on_message = lambda _, __, m: received.append((m.topic, json.loads(m.payload)))
+    client.on_message = lambda _, __, m: received.append((m.topic, _content(m)))
     client.connect("localhost", broker.port)
     client.loop_start()
     assert ready.wait(10)
@@ -146,14 +150,25 @@ def subscriber(broker):
     client.loop_stop()
 
 
+def _content(message):
+    return message.payload if "/command/" in message.topic else json.loads(message.payload)
+
+
 def statuses(received):
     return [content for topic, content in received if topic == "or/status"]
 
 
-def fetch(port, path):
+def publish(broker, topic, text="", retain=False):
+    login = {"username": USER, "password": PASSWORD}
+    single(topic, text, 1, retain, "127.0.0.1", broker.port, auth=login)
+
+
+def fetch(port, path, body=None, token=None):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    request = urllib.request.Request(f"http://127.0.0.1:{port}{path}", body, headers)
     try:
-        with direct.open(f"http://127.0.0.1:{port}{path}") as answer:
+        with direct.open(request) as answer:
             return answer.status, answer.read().decode()
     except urllib.error.HTTPError as error:
         return error.code, error.read().decode()

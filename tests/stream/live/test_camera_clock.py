@@ -57,3 +57,18 @@ def test_time_only_rises(frames, trust):
     clock, arrival_s = CameraClock(30, 1.0, trust), 0.0
     times = [clock.place(stamp_s, arrival_s := arrival_s + wait_s) for stamp_s, wait_s in frames]
     assert all(a < b for a, b in pairwise([0.999, *times]))
+
+
+@pytest.mark.parametrize("speed", [1.2, 3, 10])
+def test_stamps_that_run_fast_give_way_to_arrival(speed):
+    clock = CameraClock(30, 0.0, True)
+    ahead_s = [clock.place(speed * n / 30, n / 30) - n / 30 for n in range(1800)]
+    assert max(ahead_s) <= 1.001
+    assert max(map(abs, ahead_s[180:])) < 0.001
+
+
+def test_bursts_do_not_pass_for_fast_stamps():
+    clock = CameraClock(30, 0.0, True)
+    for n in range(900):
+        clock.place(n / 30, max(n / 300, (n // 20 * 20 + 19) / 30 - 4))
+    assert clock.trust_stamps

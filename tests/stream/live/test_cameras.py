@@ -1,5 +1,6 @@
 """Against real servers."""
 
+import errno
 import socket
 import subprocess
 import sys
@@ -9,13 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from ctypes.util import find_library
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
+from types import SimpleNamespace
 
 import av
 import cv2
 import pytest
 
-from tests.media import numbered, write_video
+from tests.media import numbered, quadrants, write_video
 from tests.needs import free_port, require
 from tests.stream.live.scripted import ScriptedDetector
 from tests.stream.live.servers import PASSWORD, USER, MediaMtx, publisher, self_signed, wait_for
@@ -23,9 +25,11 @@ from toolsight.stream.errors import SettingsError
 from toolsight.stream.live.factory import live_session
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import FeedSettings, parse_origin
-from toolsight.stream.live.sources import camera, srt
+from toolsight.stream.live.sources import camera, opening, srt
 from toolsight.stream.live.subscription import Subscription
 from toolsight.stream.settings.view import View
+
+pytestmark = pytest.mark.slow
 
 NO_DELAY = {"tune": "zerolatency", "g": "5"}
 
@@ -264,3 +268,114 @@ def test_timestamps_that_run_slow_are_replaced_by_arrival(monkeypatch):
         frames.close()
     assert source.skipped == skipped
     assert later[-1].time_s - last.time_s > 0.2  # Their stamps say 0.1 s.
+
+
+@pytest.mark.parametrize(("stamped_s", "frames"), [(0.1, 250), (5, 20)])
+def test_timestamps_that_run_fast_are_replaced_by_arrival(stamped_s, frames):
+    with tcp_server(stream_of([(2000, 0, stamped_s, (128, 96))])) as port:
+        source = camera.Camera(list_feeds([f"tcp://127.0.0.1:{port}"])[0])
+        with closing(source.frames(threading.Event())) as coming:
+            seen = [(frame, source.now_s()) for frame in islice(coming, frames)]
+    assert max(frame.time_s - now_s for frame, now_s in seen) <= 1.05
+    assert seen[-1][0].connection <= 2
+
+
+def snapshots(picture, kind=".jpg"):
+    """Answers each request with `picture()`, or hangs up if that is None."""
+
+    def serve(connection):
+        connection.recv(4096)
+        if (pixels := picture()) is not None:
+            data = cv2.imencode(kind, pixels)[1].tobytes()
+            connection.sendall(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n\r\n" % len(data) + data)
+
+    return tcp_server(serve)
+
+
+@pytest.mark.parametrize(("path", "kind"), [("snap.jpg", ".jpg"), ("snap.cgi?n=1", ".png")])
+def test_a_snapshot_address_is_polled_as_one_timeline(path, kind):
+    pictures = numbered(6)
+    with (
+        snapshots(lambda: next(pictures, None), kind) as port,
+        watching(f"http://127.0.0.1:{port}/{path}") as (session, reader),
+    ):
+        wait_for(lambda: session.status()[0].condition == "down")
+    updates = list(reader)
+    assert [update.connection for update in updates] == [0] * 6
+    assert updates[-1].state.time_s >= 0.5
+    assert session.status()[0].outages == 1
+
+
+def first_pictures(view, *ports):
+    """Of the last camera, once all have been up."""
+    session = live_session(
+        list_feeds([f"http://127.0.0.1:{port}/a.jpg" for port in ports], view=view),
+        detector=ScriptedDetector(),
+    )
+    with session:
+        await_frames(session, 2)
+        wanted = Subscription([0], session.status()[-1].name, pixels=True)
+        return next(iter(session.subscribe(wanted))).frame.to_rgb()
+
+
+def test_a_mask_follows_a_resolution_that_rose_before_a_restart():
+    size, view = [128, 96], View(masks=[(0, 0, 32, 24)])
+    with snapshots(lambda: cv2.resize(quadrants() | 64, size)) as port:
+        assert first_pictures(view, port)[:24, :32].max() == 0
+        size[:] = 256, 192
+        picture = first_pictures(view, port)
+        assert picture[:48, :64].max() == 0 < picture[60, 80].max()
+        size[:] = 256, 96
+        with watching(f"http://127.0.0.1:{port}/a.jpg", view=view) as (session, _):
+            await_reason(session, "changed its shape")
+        assert session.status()[0].frames == 0
+
+
+def test_one_mask_over_cameras_of_two_sizes_hides_what_it_would_on_each():
+    with (
+        snapshots(lambda: quadrants() | 64) as small,
+        snapshots(lambda: cv2.resize(quadrants() | 64, (256, 192))) as large,
+    ):
+        picture = first_pictures(View(masks=[(16, 12, 32, 24)]), small, large)
+    assert picture[12:24, 16:32].max() == picture[24:48, 32:64].max() == 0 < picture[70, 90].max()
+
+
+@pytest.mark.parametrize("blocks", [False, True])
+def test_a_local_camera_is_steady_through_eagain_and_down_when_it_stalls(clip, monkeypatch, blocks):
+    opened, released = [], threading.Event()
+
+    @contextmanager
+    def device(settings):
+        def demux():
+            if (packet := next(packets, None)) is not None and len(opened) == 1:
+                yield packet
+            elif blocks:
+                released.wait()
+            raise av.error.BlockingIOError(errno.EAGAIN, "Resource temporarily unavailable")
+
+        opened.append(settings)
+        with av.open(clip) as real:
+            packets, name = islice(real.demux(), 30), SimpleNamespace(name="avfoundation")
+            yield SimpleNamespace(demux=demux, streams=real.streams, format=name, duration=0)
+
+    monkeypatch.setattr(camera, "open_camera", device)
+    monkeypatch.setattr("toolsight.stream.live.feed.STALLED_AFTER_S", 0.1)
+    with watching(0, timeout_s=1) as (session, _):
+        await_reason(session, "no answer for 1 s")
+        (feed,) = session.status()
+        released.set()
+    assert (feed.frames + feed.dropped, feed.outages, feed.state) == (30, 1, None)
+
+
+def test_ffmpeg_takes_the_flag_that_keeps_a_device_from_blocking(clip):
+    with av.open(clip, container_options=dict(opening.NON_BLOCKING)) as container:
+        assert container.flags & av.container.Flags.non_block.value
+
+
+def test_windows_is_told_that_a_ca_file_does_not_reach_cameras(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(opening, "IGNORES_CA_FILE", True)
+    (tmp_path / "ca.pem").touch()
+    (feed,) = list_feeds([f"rtsps://localhost:{free_port()}/"], ca_file=tmp_path / "ca.pem")
+    opening.check_readable(feed)
+    assert "certlm.msc" in caplog.text
+    assert "certlm.msc" in opening.explain(OSError(errno.EIO, "I/O error"), feed, 0, False)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from toolsight.stream.errors import InputError, SettingsError, ToolsightError
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import LocalCamera
+from toolsight.stream.settings.detection import Detection
 from toolsight.stream.settings.view import View
 
 
@@ -79,6 +80,7 @@ def test_a_mistake_in_the_file_is_named(tmp_path, line, cause):
 
 
 KEYS = ["name", "source", "user", "mask", "crop", "mirror", "timeout", "ffmpeg", "ca_file"]
+KEYS += ["network", "looks", "hands_only", "track"]
 VALUES = ["0", "-1", "''", "'a'", "[]", "[[]]", "[1,2,3,4]", "{a=1}", "true", "inf", '"\\u0000"']
 
 
@@ -90,3 +92,36 @@ def test_any_file_is_read_or_refused(tmp_path, entries):
         assert len(feeds_from(tmp_path, "\n".join(["[[feed]]", *lines]))) == 1
     except ToolsightError as error:
         assert "feeds.toml" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "file_name"),
+    [
+        ("OR #1=rtsp://cam/1?channel=2", "OR #1", "OR #1"),
+        ("Room 1 = rtsp://cam/1?channel=2", "Room 1", "Room 1"),
+        (" OR 1/2: C+ =rtsp://cam/1?channel=2 ", "OR 1/2: C+", "OR 1_2_ C+"),
+        ("rtsp://cam/1?channel=2", "cam", "cam"),
+    ],
+)
+def test_names_as_people_type_them(typed, name, file_name):
+    (feed,) = list_feeds([typed])
+    assert (feed.name, feed.file_name, feed.origin.rest) == (name, file_name, "/1?channel=2")
+
+
+def test_a_name_that_cannot_be_used_is_blamed_and_no_password_is_shown():
+    with pytest.raises(SettingsError, match="a feed's name has"):
+        list_feeds([f"{'long' * 20}=rtsp://cam/"])
+    with pytest.raises(SettingsError, match="two feeds are named"):
+        list_feeds(["a/b=0", "a:b=1"])
+    with pytest.raises(InputError) as refusal:
+        list_feeds(["nurse:hunter=two@cam/1"])
+    assert "hunter" not in str(refusal.value)
+
+
+def test_a_file_sets_network_looks_and_hands_only_for_one_feed(tmp_path):
+    text = (
+        "[[feed]]\nsource=0\nlooks='all'\nhands_only=true\nmask='0,0,9,9@64x48'\n[[feed]]\nsource=1"
+    )
+    first, second = feeds_from(tmp_path, text, detection=Detection("fast", 5))
+    assert (first.detection, second.detection) == (Detection("fast", "all"), Detection("fast", 5))
+    assert (first.view, second.view) == (View(masks=["0,0,9,9@64x48"], hands_only=True), View())

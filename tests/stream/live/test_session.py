@@ -1,18 +1,22 @@
 import threading
 import time
+from collections import Counter
 from contextlib import closing
 
 import numpy as np
 import pytest
 
 from tests.media import number_in, numbered, write_video
-from tests.stream.live.scripted import ScriptedDetector, ScriptedSource, scripted_session
+from tests.stream.live.scripted import ScriptedDetector, ScriptedSource, bench, scripted_session
 from tests.stream.live.servers import wait_for
 from toolsight.stream.errors import InputError, SettingsError
+from toolsight.stream.hands.states import Observation
 from toolsight.stream.live import look_ahead
 from toolsight.stream.live.factory import live_session, watch
 from toolsight.stream.live.feed_list import list_feeds
+from toolsight.stream.live.feed_watch import FeedWatch
 from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.settings.detection import Detection
 from toolsight.stream.settings.smoothing import OFFLINE, Smoothing
 
 
@@ -53,9 +57,7 @@ def test_events_follow_the_tool_and_none_is_carried_across_an_outage():
             (None, 40),
             ("scissors", 10),
         ):
-            source.send(
-                frames, lambda: np.random.default_rng().integers(0, 255, (96, 128, 3), np.uint8)
-            )
+            source.send(frames)
         source.fail(for_s=0.2)
         assert session.status()[0].state is None
         session.detector.tool = None
@@ -67,13 +69,14 @@ def test_events_follow_the_tool_and_none_is_carried_across_an_outage():
         ("tool_picked_up", "forceps"),
         ("tool_put_down", "forceps"),
         ("tool_picked_up", "scissors"),
+        ("case_started", None),
         ("hand_lost", "scissors"),
         ("hand_found", "scissors"),
         ("feed_down", None),
         ("feed_up", None),
         ("feed_ended", None),
     ]
-    assert [event.sequence for event in events] == list(range(1, 11))
+    assert [event.sequence for event in events] == list(range(1, 12))
     assert {event.run for event in events} == {session.run_id}
     assert [update.state.right.tool for update in updates[-2:]] == ["scissors", None]
 
@@ -115,14 +118,14 @@ def test_held_pixels_are_bounded(monkeypatch):
     assert sum(held[20:40]) == 5
 
 
-def test_a_slow_detector_drops_frames_fairly_and_keeps_their_numbers(tmp_path):
+def test_a_slow_detector_costs_looks_evenly_but_no_frames(tmp_path):
     class Slow(ScriptedDetector):
         def observe(self, frames):
             time.sleep(0.02)
             return super().observe(frames)
 
     clip = write_video(tmp_path / "clip.mp4", numbered(100), rate=100)
-    session = live_session([clip, clip], detector=Slow())
+    session = live_session([clip, clip], detector=Slow(), detection=Detection(looks="all"))
     reader = session.subscribe(Subscription(pixels=True))
     with session:
         updates = list(reader)
@@ -130,8 +133,9 @@ def test_a_slow_detector_drops_frames_fairly_and_keeps_their_numbers(tmp_path):
         number_in(u.frame.to_rgb()) == u.state.frame == round(u.state.time_s * 100) for u in updates
     )
     first, second = session.status()
-    assert first.frames + first.dropped == second.frames + second.dropped == 100
-    assert first.dropped > 0
+    assert (first.frames, second.frames) == (100, 100)
+    looks = Counter(u.feed for u in updates if isinstance(u.observation, Observation))
+    assert max(looks.values()) < min(100, 1.3 * min(looks.values()) + 2)
     assert (first.condition, first.reason) == ("ended", "the file has ended")
 
 
@@ -168,3 +172,49 @@ def test_a_failing_detector_ends_the_session_with_its_error(tmp_path):
     detector.observe = lambda frames: 1 / 0
     with pytest.raises(ZeroDivisionError):
         list(watch(write_video(tmp_path / "clip.mp4", numbered(5)), detector=detector))
+
+
+def test_no_tool_is_current_while_the_picture_is_frozen_or_stale(monkeypatch):
+    with scripted_session(source := ScriptedSource()) as session:
+        source.send(10)
+        assert session.status()[0].state.right.tool == "forceps"
+        with monkeypatch.context() as later:
+            later.setattr("toolsight.stream.live.feed.CURRENT_FOR_S", 0)
+            assert (session.status()[0].state, session.status()[0].latency_ms) == (None, None)
+        reader = session.subscribe(Subscription())
+        source.send(65, bench)
+        assert (session.status()[0].condition, session.status()[0].state) == ("frozen", None)
+    assert list(reader)[-1].to_json()["faults"] == ("frozen",)
+
+
+def test_a_reader_changes_its_delays_without_a_gap():
+    with scripted_session(source := ScriptedSource()) as session:
+        reader = session.subscribe(Subscription([0]))
+        source.send(2)
+        session.set_delays(reader, [0, 2])
+        source.send(2)
+    assert [(u.delay_s, u.state.frame) for u in reader] == [
+        (0, 0),
+        (0, 1),
+        (0, 2),
+        (0, 3),
+        (2, 2),
+        (2, 3),
+    ]
+
+
+def test_a_network_that_changes_or_no_longer_fits_is_told():
+    events = []
+    watch = FeedWatch(ScriptedSource(), False, "cpu", events.append)
+    verdicts = [
+        ("fast", None),
+        ("general", False),
+        ("fast", True),
+        ("general", False),
+        ("fast", True),
+    ]
+    for time_s, (network, fits) in enumerate(verdicts):
+        watch.note_network(network, fits, [], time_s)
+    misfits = [(e.kind, e.record[:3]) for e in events if e.kind != "network_changed"]
+    assert misfits == [("model_misfit", ("misfit", 3, None)), ("model_fits", ("misfit", 3, 4))]
+    assert [e.time_s for e in events if e.kind == "network_changed"] == [1, 2, 3, 4]

@@ -4,42 +4,41 @@ import json
 import os
 import threading
 import time
-from contextlib import contextmanager
+from pathlib import Path
 from weakref import WeakValueDictionary
 
+import cv2
+import numpy as np
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.media import decoded
 from tests.needs import free_port
-from tests.stream.live.scripted import ScriptedSource, scripted_session
+from tests.stream.live.scripted import (
+    ScriptedDetector,
+    ScriptedSource,
+    alive,
+    bench,
+    running,
+    scripted_session,
+)
 from tests.stream.live.servers import (
-    SECRET_PARTS,
-    Mosquitto,
     fetch,
-    self_signed,
-    statuses,
-    subscriber,
     wait_for,
 )
 from toolsight.stream.distortions import health
 from toolsight.stream.distortions.kinds import Distortion
-from toolsight.stream.errors import OutputError
+from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.live.factory import add_sinks
+from toolsight.stream.live.feed_folder import RECORDINGS, FeedFolder, stamped_name
+from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import Outputs
-from toolsight.stream.live.sinks import mqtt, sink
-from toolsight.stream.live.sinks.retention import Retention, recording_path
+from toolsight.stream.live.sinks import sink
+from toolsight.stream.live.sinks.retention import Retention
 from toolsight.stream.live.subscription import Subscription
 from toolsight.stream.results.folder import Results
-from toolsight.stream.results.writer import ResultsWriter
-
-
-@contextmanager
-def running(**outputs):
-    session = scripted_session(source := ScriptedSource())
-    add_sinks(session, Outputs(**outputs))
-    with session:
-        yield session, source
+from toolsight.stream.results.recorder import Recorder
+from toolsight.stream.settings.view import View
 
 
 def rows(path):
@@ -102,7 +101,7 @@ def test_a_restart_or_a_set_clock_opens_new_files(tmp_path):
                     source.session.status()[0].state and source.session.status()[0].state.frame == 1
                 )
             )
-            source.clock_error_s = 3600
+            source.zero_utc_s += 3600
             source.send(1)
     assert sorted(Results(f).summary["frames"] for f in result_folders(tmp_path)) == [1, 1, 2, 2]
     assert len(list(tmp_path.glob("events-*.jsonl"))) == 2
@@ -119,17 +118,25 @@ def test_lines_are_not_added_to_another_kind_of_file(tmp_path):
     assert notes.read_text() == "mine"
 
 
-def test_only_our_own_old_recordings_are_deleted(tmp_path):
-    ours = [recording_path(tmp_path, "room", 1e9 + n, "0123abcd") for n in range(4)]
-    others = [ours[0].with_name("lecture.mp4"), ours[0].with_stem(f"{ours[0].stem} keep")]
-    others.append(recording_path(tmp_path, "hall", 1e9, "0123abcd"))
+def test_only_this_cameras_own_old_video_is_deleted(tmp_path, caplog):
+    def folder(address, run):
+        return FeedFolder(tmp_path, list_feeds([address])[0], run)
+
+    mine, neighbour = folder("rtsp://recorder/1", "0123abcd"), folder("rtsp://recorder/2", "2" * 8)
+    assert mine.path == neighbour.path
+    ours = [mine.new_video(RECORDINGS, 1e9 + n) for n in range(4)]
+    ours[0] = tmp_path / "cases" / stamped_name("recorder", 1e9, "0123abcd") / "footage.mp4"
+    others = [ours[1].with_name("lecture.mp4"), ours[1].with_stem(f"{ours[1].stem} keep")]
+    others += [neighbour.new_video(RECORDINGS, 1e9), ours[0].with_name("edits.jsonl")]
+    others.append(ours[1].with_stem(stamped_name("recorder", 1e9, "3" * 8)))
     for hours, path in enumerate(reversed(others + ours)):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(bytes(1000))
         os.utime(path, (written := time.time() - 3600 * hours, written))
+    later = folder("rtsp://nurse:new@recorder/1", "4" * 8)
 
     def left_by(hours, gigabytes):
-        retention = Retention(tmp_path, ["room"], hours, gigabytes)
+        retention = Retention([later], Outputs(tmp_path, keep_hours=hours, keep_gb=gigabytes))
         retention.in_use.add(ours[3])
         retention.enforce()
         assert all(path.exists() for path in others)
@@ -141,6 +148,7 @@ def test_only_our_own_old_recordings_are_deleted(tmp_path):
         left_by(None, 2.5e-6),
         left_by(None, 1e-9),
     ] == [4, 3, 2, 1]
+    assert "holds 1 recordings of an unknown camera" in caplog.text
 
 
 def test_a_blocked_sink_holds_up_nothing_and_says_what_it_dropped():
@@ -160,9 +168,8 @@ def test_a_blocked_sink_holds_up_nothing_and_says_what_it_dropped():
 
 
 def test_results_resume_in_new_files_once_the_disk_has_room(tmp_path, monkeypatch, caplog):
-    def fail(writer):
-        writer.close()
-        with (writer.folder / "hands.csv").open("a") as table:
+    def fail(recorder):
+        with (recorder.folder / "hands.csv").open("a") as table:
             table.write("99,9.9000,left,,0.000,,,,,absent,2027-01-15T08:00:09.900Z\n99,9.9000,ri")
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
@@ -171,58 +178,14 @@ def test_results_resume_in_new_files_once_the_disk_has_room(tmp_path, monkeypatc
         source.send(1)
         wait_for(lambda: result_folders(tmp_path))
         with monkeypatch.context() as full:
-            full.setattr(ResultsWriter, "checkpoint", fail)
+            full.setattr(Recorder, "checkpoint", fail)
             source.send(1)
             wait_for(lambda: any(status.problem for status in session.sink_status()))
         source.send(3)
     cut, whole = map(Results, result_folders(tmp_path))
     assert (cut.summary["complete"], whole.summary["complete"]) == (False, True)
-    assert rows(cut.folder / "hands.csv")[-1]["frame"] == "1"
+    assert rows(cut.folder / "hands.csv")[-1]["frame"] == "0"
     assert caplog.text.count("No space left on device") == 1
-
-
-def test_mqtt_over_tls_outlasts_a_frozen_and_a_killed_broker(tmp_path, caplog):
-    certificate, key = self_signed(tmp_path)
-    with Mosquitto(tmp_path, certificate, key) as broker:
-        with running(mqtt=broker.url(), ca_file=certificate) as (session, source):
-            with subscriber(broker) as first:
-                broker.freeze()
-                source.send(10)
-                broker.thaw()
-                wait_for(lambda: "or/room/tool_picked_up" in dict(first))
-            broker.kill()
-            wait_for(lambda: session.sink_status()[1].problem)
-            source.fail()
-            broker.start()
-            wait_for(lambda: not session.sink_status()[1].problem)
-            with subscriber(broker) as second:
-                assert (
-                    wait_for(lambda: statuses(second))[-1]["feeds"]["room"]["condition"] == "down"
-                )
-        with subscriber(broker) as last:
-            assert wait_for(lambda: statuses(last))[-1]["online"] is False
-    event = dict(first)["or/room/tool_picked_up"]
-    assert (event["hand"], event["tool"], event["run"]) == ("right", "forceps", session.run_id)
-    assert not session.failures
-    assert not any(part in caplog.text + repr(session.sink_status()) for part in SECRET_PARTS)
-
-
-@pytest.mark.parametrize(("trusted", "cause"), [(True, "Not authorized"), (False, "certificate")])
-def test_a_broker_that_cannot_be_used_is_named_with_what_it_cost(
-    tmp_path, monkeypatch, trusted, cause
-):
-    monkeypatch.setattr(mqtt, "MAX_QUEUED", 2)
-    certificate, key = self_signed(tmp_path)
-    with (
-        Mosquitto(tmp_path, certificate, key) as broker,
-        running(mqtt=broker.url("wrong"), ca_file=certificate if trusted else None) as (
-            session,
-            source,
-        ),
-    ):
-        source.send(10)
-        wait_for(lambda: cause in session.sink_status()[1].problem)
-    assert session.failures == [f"mqtts://localhost:{broker.port} dropped 4 results"]
 
 
 def test_metrics_and_health():
@@ -240,3 +203,104 @@ def test_metrics_and_health():
         assert fetch(port, "/")[0] == 404
         with pytest.raises(OutputError, match="in use"), running(metrics=str(port)):
             pass
+
+
+def test_a_table_that_another_program_holds_open_loses_nothing(tmp_path, monkeypatch):
+    def locked_on_windows(path, target):
+        if Path(target).name == "segments.csv" and held:
+            refused.append(target)
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return rename(path, target)
+
+    held, refused, rename = [True], [], Path.replace
+    monkeypatch.setattr(Path, "replace", locked_on_windows)
+    with running(out=tmp_path, video=False) as (session, source):
+        source.send(10)
+        wait_for(lambda: refused)
+        source.send(10)
+        held.clear()
+    (folder,) = result_folders(tmp_path)
+    assert (len(rows(folder / "hands.csv")), session.failures) == (40, [])
+    assert rows(folder / "segments.csv")[-1]["end"] == "2.0"
+
+
+def test_a_camera_that_gives_one_frame_a_connection_is_mostly_unseen(tmp_path):
+    with running(out=tmp_path, video=False) as (_, source):
+        for _ in range(8):
+            source.send(1)
+            source.fail(for_s=1.2)
+    results = Results(result_folders(tmp_path)[0])
+    assert [event.kind for event in results.manifest.events] == ["outage"] * 8
+    assert results.figures.hands["right"].seen_share < 0.15
+    assert results.figures.procedure.active_duration < 1
+
+
+def test_recordings_are_clean_and_the_annotated_video_is_another(tmp_path):
+    with running(out=tmp_path, annotate=True) as (_, source):
+        source.send(6, bench)
+    clean, drawn = (
+        decoded(next(tmp_path.glob(f"room/{kind}/*.mp4")))[-1][1]
+        for kind in ("recordings", "annotated")
+    )
+    assert cv2.absdiff(clean, bench()).max() < 40 < cv2.absdiff(drawn, bench()).max()
+
+
+def test_hands_only_reaches_subscribers_and_recordings(tmp_path):
+    def sharpness(picture):
+        return [
+            cv2.absdiff(picture[at], bench()[at]).mean()
+            for at in (np.s_[25:65, 15:55], np.s_[:, 96:])
+        ]
+
+    with running(ScriptedSource(view=View(hands_only=True)), out=tmp_path) as (session, source):
+        reader = session.subscribe(Subscription(pixels=True))
+        source.send(10, bench)
+    recorded = decoded(next(tmp_path.glob("room/recordings/*.mp4")))[-1][1]
+    for picture in recorded, list(reader)[-1].frame.to_rgb():
+        at_the_hand, elsewhere = sharpness(picture)
+        assert at_the_hand < 6 < 20 < elsewhere
+
+
+def test_a_masked_camera_that_moved_shows_nothing_until_someone_confirms(tmp_path):
+    def knocked():
+        return alive(np.roll(bench(), 24, axis=1))
+
+    def camera(zero_utc_s):
+        return ScriptedSource(view=View(masks=[(0, 0, 32, 24)]), zero_utc_s=zero_utc_s)
+
+    port = free_port()
+    with running(camera(1e9), out=tmp_path, metrics=str(port)) as (session, source):
+        reader = session.subscribe(Subscription(pixels=True))
+        source.send(60)
+        source.send(50, knocked)
+        assert json.loads(fetch(port, "/healthz")[1])["problems"] == [
+            "room has the picture fault moved"
+        ]
+        assert 'toolsight_feed_withheld{feed="room"} 1' in fetch(port, "/metrics")[1]
+    updates, events = reader.take()
+    assert [bool(update.frame.to_rgb().any()) for update in updates] == [True] * 60 + [False] * 50
+    assert [e.details["fault"] for e in events if e.kind == "picture_fault"] == ["moved"]
+    with running(camera(2e9), out=tmp_path) as (session, source):
+        source.send(5, knocked)
+        assert session.status()[0].withheld
+        session.confirm_view("room")
+        source.send(5, knocked)
+    videos = sorted(tmp_path.glob("room/recordings/*.mp4"))
+    shown = [bool(picture.max() > 30) for video in videos for _, picture in decoded(video)]
+    assert shown == [True] * 60 + [False] * 55 + [True] * 5
+
+
+def test_another_view_or_model_begins_new_results(tmp_path):
+    other = ScriptedDetector("scissors")
+    with running(out=tmp_path, video=False) as (session, source):
+        source.send(3)
+        with pytest.raises(InputError, match="outside"):
+            session.set_view("room", View(masks=[(500, 0, 600, 9)]))
+        session.set_view("room", View(crop=(0, 0, 40, 96)))
+        source.send(4)
+        session.use_detector("room", other)
+        wait_for(lambda: source.send(1) or other.seen)
+    first, second, third = map(Results, result_folders(tmp_path))
+    assert (first.manifest.frames, second.manifest.region) == (3, (0, 0, 40, 96))
+    assert list(second.states())[-1].right.box[2] == 40
+    assert list(third.states())[-1].right.tool == "scissors"

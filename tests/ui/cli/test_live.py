@@ -29,6 +29,8 @@ from toolsight.stream.live.messages import FeedStatus, SinkStatus
 from toolsight.stream.results.folder import Results
 from toolsight.ui.cli.live_table import table_text
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
@@ -39,7 +41,9 @@ def clip(tmp_path_factory):
 @contextmanager
 def live(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command("live", *arguments), **pipes, **options) as process:
+    with subprocess.Popen(
+        command("live", "--network", "fast", *arguments), **pipes, **options
+    ) as process:
         try:
             yield process
         finally:
@@ -139,6 +143,8 @@ def test_it_ends_when_its_only_reader_has_gone(clip):
     [
         (["--delay", "all"], "delay must be 0 to 30"),
         (["--keep-gb", "1"], "needs --out"),
+        (["--record", "cases"], "needs --out"),
+        (["--control", "--metrics", "9108"], "TOOLSIGHT_CONTROL_TOKEN"),
         (["--duration", "0"], "--duration must be more than 0"),
         (["--metrics", "x"], "--metrics takes a port"),
         (["--mqtt", "nurse:hunter2@hub"], "a broker's address is"),
@@ -156,5 +162,17 @@ def test_the_status_table():
     lines = table_text(
         [down], [SinkStatus("log", "", 0), SinkStatus("hub", "away", 7)]
     ).splitlines()
-    assert lines[1].split() == ["room", "down", "0.0", "-", "2", "1", "-", "-", "no\\x1b", "answer"]
+    assert lines[1].split() == [
+        "room",
+        "down",
+        "-",
+        "0.0",
+        "-",
+        "2",
+        "1",
+        "-",
+        "-",
+        "no\\x1b",
+        "answer",
+    ]
     assert lines[2:] == ["hub: away, 7 dropped"]
