@@ -14,7 +14,7 @@ from toolsight.stream.hands.states import NotLooked, Observation
 from toolsight.stream.live.feed_folder import FOR_CASES, RECORDINGS, FeedFolder
 from toolsight.stream.live.messages import LiveCase
 from toolsight.stream.live.settings import FOOTAGE
-from toolsight.stream.report.stored import render_report
+from toolsight.stream.report.page import render_report
 from toolsight.stream.results.draft import Draft
 from toolsight.stream.results.editing import edit, store
 from toolsight.stream.results.folder import Results

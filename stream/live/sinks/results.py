@@ -15,7 +15,7 @@ from toolsight.stream.live.session import LiveSession
 from toolsight.stream.live.sinks.disk import has_room
 from toolsight.stream.live.sinks.sink import Sink, log
 from toolsight.stream.live.subscription import Subscription
-from toolsight.stream.report.stored import render_report
+from toolsight.stream.report.page import render_report
 from toolsight.stream.results.recorder import Recorder
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.tracking.records import Fault, Outage
