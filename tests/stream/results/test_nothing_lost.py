@@ -17,7 +17,7 @@ from tests.stream.results.kills import killed_at
 from tests.stream.results.scripted import TOOLS, manifest_of, observations, write_results
 from toolsight.stream.analysis.rebuilding import rebuild, refresh
 from toolsight.stream.hands.states import SIDES
-from toolsight.stream.report.stored import render_report
+from toolsight.stream.report.page import render_report
 from toolsight.stream.results.draft import Draft
 from toolsight.stream.results.editing import edit, redo, undo
 from toolsight.stream.results.folder import Results
