@@ -2,14 +2,13 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Final, Self
+from typing import Final, Self
 
 import av
 
-from toolsight.stream.distortions.kinds import KINDS, title_of
 from toolsight.stream.errors import InputError, OutputError, first_line
 from toolsight.stream.hands.drawing import Annotator
 from toolsight.stream.hands.states import HandState
@@ -106,12 +105,3 @@ class AnnotatedVideo:
     def _close(self) -> None:
         if self._writer:
             self._writer.close()
-
-
-def alerts_at(time_s: float, events: Iterable[Mapping[str, Any]]) -> list[str]:
-    """The marks for the summary's feed-health events that last at this time."""
-    return [
-        f"Picture fault: {title_of(event['kind'])}"
-        for event in events
-        if event["kind"] in KINDS and event["start"] <= time_s <= (event["end"] or time_s)
-    ]

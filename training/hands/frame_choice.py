@@ -11,7 +11,7 @@ from toolsight.stream.common.arrays import Floats, Pixels
 from toolsight.stream.hands.states import Hand, HandState, Observation
 from toolsight.stream.settings.detection import MIN_CONFIDENCE
 
-Reason = Literal["varied", "uncertain", "nothing_found"]
+Reason = Literal["varied", "uncertain", "nothing_found", "disagrees"]
 
 TURNS: Final[tuple[Reason, ...]] = ("varied", "uncertain", "nothing_found", "uncertain", "varied")
 """The mix of every five picks. Frames where nothing was found hide the model's worst misses."""
@@ -30,11 +30,13 @@ class Glimpse(NamedTuple):
 
     observation: Observation
     thumbnail: Pixels
+    disagrees: bool
+    """With a person's timeline."""
 
     @classmethod
-    def of(cls, observation: Observation, picture: Pixels) -> "Glimpse":
+    def of(cls, observation: Observation, picture: Pixels, disagrees: bool = False) -> "Glimpse":
         small = cv2.resize(picture, THUMBNAIL_WH, interpolation=cv2.INTER_AREA)
-        return cls(observation, np.asarray(small, np.uint8))
+        return cls(observation, np.asarray(small, np.uint8), disagrees)
 
 
 def choose_frames(glimpses: Sequence[Glimpse], tool_count: int, count: int) -> dict[int, Reason]:
@@ -52,6 +54,7 @@ def choose_frames(glimpses: Sequence[Glimpse], tool_count: int, count: int) -> d
         "varied": found.any(1).astype(float),
         "uncertain": found.any(1) * (doubt >= MIN_DOUBT) * doubt,
         "nothing_found": (~found.any(1)).astype(float),
+        "disagrees": np.array([glimpse.disagrees for glimpse in glimpses], float),
     }
     looks = np.array([glimpse.thumbnail.ravel() for glimpse in glimpses], np.float32)
     looks /= 255 * np.sqrt(looks.shape[1])
@@ -60,8 +63,10 @@ def choose_frames(glimpses: Sequence[Glimpse], tool_count: int, count: int) -> d
     novelty = np.ones(len(glimpses))
     chosen: dict[int, Reason] = {}
     while len(chosen) < count and novelty.any():
-        wanted = TURNS[len(chosen) % len(TURNS)]
-        reason = next(r for r in (wanted, *TURNS) if (weights[r] * novelty).any())
+        # Every other pick is a known mistake, while there are any.
+        mistake: tuple[Reason, ...] = () if len(chosen) % 2 else ("disagrees",)
+        wanted = TURNS[sum(reason != "disagrees" for reason in chosen.values()) % len(TURNS)]
+        reason = next(r for r in (*mistake, wanted, *TURNS) if (weights[r] * novelty).any())
         index = int(np.argmax(weights[reason] * novelty))
         chosen[index] = reason
         unlike = np.linalg.norm(looks - looks[index], axis=1)

@@ -6,14 +6,18 @@ from typing import Annotated
 
 import typer
 
-from toolsight.stream.settings.detection import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import DEFAULT_DEVICE, DEFAULT_NETWORK
 from toolsight.training.hands.label_settings import DEFAULT_FRAMES
 from toolsight.ui.cli.options import (
     CropOption,
     DeviceOption,
+    FpsOption,
+    HandsOnlyOption,
     MaskOption,
     MirrorOption,
     ModelOption,
+    NetworkOption,
+    TrackOption,
     view_from,
 )
 from toolsight.ui.cli.terminal import progress_bar, say
@@ -23,7 +27,7 @@ app = typer.Typer()
 
 @app.command()
 def label(
-    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO|FOLDER...")],
+    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO|RESULTS|FOLDER...")],
     out: Annotated[Path, typer.Option(help="A new folder for the data set.")] = Path("dataset"),
     frames: Annotated[int, typer.Option(help="How many to pick from each video.")] = DEFAULT_FRAMES,
     tools: Annotated[
@@ -32,9 +36,13 @@ def label(
     ] = None,
     model: ModelOption = None,
     device: DeviceOption = DEFAULT_DEVICE,
+    network: NetworkOption = DEFAULT_NETWORK,
     mirror: MirrorOption = False,
     crop: CropOption = None,
     mask: MaskOption = None,
+    hands_only: HandsOnlyOption = False,
+    track: TrackOption = None,
+    fps: FpsOption = None,
 ) -> None:
     """Pick frames from videos and label them with the model, for you to correct in CVAT."""
     from toolsight.training.hands.labelling import label_videos
@@ -47,7 +55,8 @@ def label(
             tools=tools or (),
             model=model,
             device=device,
-            view=view_from(mirror, crop, mask),
+            network=network,
+            view=view_from(mirror, crop, mask, hands_only, track, fps),
             progress=progress,
         )
     for warning in labelled.warnings:

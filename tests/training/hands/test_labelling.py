@@ -1,6 +1,7 @@
 import csv
 import shutil
 import zipfile
+from itertools import chain
 
 import pytest
 import yaml
@@ -8,10 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.needs import toolsight
+from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.demo.clips import write_clip
 from toolsight.stream.errors import InputError, OutputError, SettingsError
 from toolsight.stream.hands.classes import split_class_name
+from toolsight.stream.results.editing import edit
+from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.view import View
+from toolsight.stream.tracking.edits import AddMask, AddTool, SetTool
 from toolsight.stream.video.pictures import read_picture
 from toolsight.training.hands.dataset import read_dataset
 from toolsight.training.hands.dataset_writer import class_ids, class_names
@@ -19,10 +24,13 @@ from toolsight.training.hands.evaluation import evaluate_model
 from toolsight.training.hands.label_settings import LabelSettings, tool_names
 from toolsight.training.hands.labelling import label_videos
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
-    return write_clip(tmp_path_factory.mktemp("clip") / "clip.mp4", seconds=4, fps=5).video
+    made = write_clip(tmp_path_factory.mktemp("clip") / "clip.mp4", seconds=4, fps=5).video
+    return made.rename(tmp_path_factory.mktemp("Jane Doe") / made.name)  # Without its timelines.
 
 
 @pytest.fixture
@@ -35,7 +43,9 @@ def test_videos_with_one_name_stay_apart_and_each_lies_in_one_split(clip, tmp_pa
         (tmp_path / f"videos/{day}").mkdir(parents=True)
         shutil.copy(clip, tmp_path / f"videos/{day}/=ניתוח 1.MP4")
     twice = tmp_path / "videos/0/=ניתוח 1.MP4"
-    labelled = label_videos([tmp_path / "videos", twice], tmp_path / "set", frames=3)
+    labelled = label_videos(
+        [tmp_path / "videos", twice], tmp_path / "set", frames=3, network="fast"
+    )
     data = read_dataset(labelled.folder)
     assert {split: len(stills) for split, stills in data.splits.items()} == {
         "train": 12,
@@ -81,6 +91,26 @@ def test_masked_pixels_never_reach_the_data_set(clip, tmp_path):
     pictures = [read_picture(file) for file in tmp_path.rglob("*.jpg")]
     assert len(pictures) == 3
     assert all(picture[:150, 210:430].max() < 8 < picture[200:].mean() for picture in pictures)
+
+
+@pytest.mark.parametrize("told_by", ["a file", "a correction"])
+def test_frames_where_a_timeline_disagrees_are_favoured_and_take_its_tool(clip, tmp_path, told_by):
+    source = shutil.copy(clip, tmp_path / "a.mp4")
+    if told_by == "a file":
+        (tmp_path / "a.right.txt").write_text("10 19 clamp")
+    else:
+        results = analyze(source, tmp_path / "results", Analysis(video=False))
+        edit(results, AddTool("clamp"), SetTool("right", 2, 4, "clamp"), AddMask((0, 0, 99, 50)))
+        source = tmp_path  # The video is in there too, and must not be used without its mask.
+    labelled = label_videos(source, tmp_path / "set", frames=6)
+    mistakes = [pick.frame for pick in labelled.picks if pick.reason == "disagrees"]
+    assert (len(labelled.picks), len(mistakes)) == (6, 3)
+    assert min(mistakes) >= 10
+    data = read_dataset(labelled.folder)
+    for still in chain(*data.splits.values()):
+        has_clamp = "Right_Clamp" in {data.names[label.class_id] for label in still.labels}
+        assert has_clamp == (int(still.picture.stem[-6:]) >= 10)
+        assert (read_picture(still.picture)[:40, :90].max() < 8) == (told_by == "a correction")
 
 
 def test_other_tools_keep_the_boxes_and_hands(real_video, tmp_path):
@@ -130,7 +160,7 @@ def test_the_command_goes_on_past_a_bad_video(clip, tmp_path):
         "Right_Empty",
     )
     with (tmp_path / "dataset/frames.csv").open() as table:
-        assert [row["video"] for row in csv.DictReader(table)] == [str(clip)] * 4
+        assert [row["video"] for row in csv.DictReader(table)] == ["clip.mp4"] * 4
 
 
 def test_tools_may_be_one_text():
