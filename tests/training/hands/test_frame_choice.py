@@ -45,7 +45,10 @@ def test_a_camera_that_the_model_cannot_read_still_fills_the_count():
 def recording():
     """Two minutes: an empty bench, then sewing, with a short use of the scissors."""
     for frame in range(3600):
-        tool, x = "scissors" if 2000 <= frame < 2090 else "needle_driver", 200 + abs(frame % 200 - 100)
+        tool, x = (
+            "scissors" if 2000 <= frame < 2090 else "needle_driver",
+            200 + abs(frame % 200 - 100),
+        )
         left = Hand("left", "forceps", 0.9, (400, 200, 500, 300), "detected")
         right = Hand("right", tool, 0.9, (x, 200, x + 100, 300), "detected")
         hands = (left, right) if frame >= 900 else (absent("left"), absent("right"))

@@ -1,6 +1,7 @@
 import csv
 import shutil
 import zipfile
+from functools import partial
 from itertools import chain
 
 import pytest
@@ -13,18 +14,20 @@ from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.demo.clips import write_clip
 from toolsight.stream.errors import InputError, OutputError, SettingsError
 from toolsight.stream.hands.classes import split_class_name
+from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.results.editing import edit
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.view import View
 from toolsight.stream.tracking.edits import AddMask, AddTool, SetTool
 from toolsight.stream.video.pictures import read_picture
+from toolsight.training.hands import labelling
 from toolsight.training.hands.dataset import read_dataset
 from toolsight.training.hands.dataset_writer import class_ids, class_names
 from toolsight.training.hands.evaluation import evaluate_model
 from toolsight.training.hands.label_settings import LabelSettings, tool_names
-from toolsight.training.hands.labelling import label_videos
 
 pytestmark = pytest.mark.slow
+label_videos = partial(labelling.label_videos, network="fast")
 
 
 @pytest.fixture(scope="module")
@@ -34,8 +37,10 @@ def clip(tmp_path_factory):
 
 
 @pytest.fixture
-def real_video(shared_data):
-    return shared_data / "videos/unlabelled/P022_tissue1.mp4"
+def real_video(shared_data, tmp_path_factory):
+    """Without its timelines."""
+    video = shared_data / "videos/unlabelled/P022_tissue1.mp4"
+    return shutil.copy(video, tmp_path_factory.mktemp("real"))
 
 
 def test_videos_with_one_name_stay_apart_and_each_lies_in_one_split(clip, tmp_path):
@@ -43,9 +48,7 @@ def test_videos_with_one_name_stay_apart_and_each_lies_in_one_split(clip, tmp_pa
         (tmp_path / f"videos/{day}").mkdir(parents=True)
         shutil.copy(clip, tmp_path / f"videos/{day}/=ניתוח 1.MP4")
     twice = tmp_path / "videos/0/=ניתוח 1.MP4"
-    labelled = label_videos(
-        [tmp_path / "videos", twice], tmp_path / "set", frames=3, network="fast"
-    )
+    labelled = label_videos([tmp_path / "videos", twice], tmp_path / "set", frames=3)
     data = read_dataset(labelled.folder)
     assert {split: len(stills) for split, stills in data.splits.items()} == {
         "train": 12,
@@ -86,6 +89,11 @@ def test_the_model_agrees_with_its_own_labels_on_the_saved_stills(real_video, tm
     assert scores.mean_iou > 0.8
 
 
+def test_the_hands_of_another_room_are_boxed_by_default(shared_data, tmp_path):
+    labelling.label_videos(shared_data / "videos/other_rigs/pig_leg_1.mp4", tmp_path, frames=3)
+    assert all(still.labels for still in read_dataset(tmp_path).splits["train"])
+
+
 def test_masked_pixels_never_reach_the_data_set(clip, tmp_path):
     label_videos([clip], tmp_path, frames=3, view=View(masks=((200, 0, 440, 160),)))
     pictures = [read_picture(file) for file in tmp_path.rglob("*.jpg")]
@@ -99,7 +107,9 @@ def test_frames_where_a_timeline_disagrees_are_favoured_and_take_its_tool(clip, 
     if told_by == "a file":
         (tmp_path / "a.right.txt").write_text("10 19 clamp")
     else:
-        results = analyze(source, tmp_path / "results", Analysis(video=False))
+        results = analyze(
+            source, tmp_path / "results", Analysis(video=False), HandDetector(network="fast")
+        )
         edit(results, AddTool("clamp"), SetTool("right", 2, 4, "clamp"), AddMask((0, 0, 99, 50)))
         source = tmp_path  # The video is in there too, and must not be used without its mask.
     labelled = label_videos(source, tmp_path / "set", frames=6)
