@@ -34,10 +34,10 @@ RUNS = [
 ]
 
 
-def mean_loss(found, truth):
-    """The other reading of the published loss: the two squared errors averaged, not summed."""
+def summed_loss(found, truth):
+    """The other reading of the published loss: the two squared errors summed, not averaged."""
     error = found - truth
-    return error[:, :2].square().mean() + error[:, 2].abs().mean()
+    return (error[:, :2].square().sum(1) + error[:, 2].abs()).mean()
 
 
 def with_nested_as_perfect(found: Circle, truth: Circle) -> tuple[Circle, Circle]:
@@ -52,7 +52,7 @@ def train_and_score(folder: Path, noise_level: float, seed: int, loss: str) -> d
     recipe = CircleRecipe(noise_level=noise_level)
     write_circle_dataset(folder / "data", recipe, seed=seed)
     history = []
-    with patch.object(baseline, "baseline_loss", mean_loss) if loss == "mean" else nullcontext():
+    with patch.object(baseline, "baseline_loss", summed_loss) if loss == "sum" else nullcontext():
         network, _ = baseline.train_baseline(
             folder / "data", folder / "run", seed=seed, on_check=history.append
         )

@@ -77,7 +77,7 @@ def video_frames(path, every):
 
 def lit_border(frame):
     """The circle through the edge of the lit area, as a reference that uses no network."""
-    lit = cv2.medianBlur(frame.max(axis=2), 5) > 12
+    lit = cv2.medianBlur(frame.max(axis=2), 5) > 4
     contours, _ = cv2.findContours(lit.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     cols, rows = max(contours, key=len)[:, 0].T.astype(float)
     free = (rows > 8) & (rows < lit.shape[0] - 9) & (cols > 8) & (cols < lit.shape[1] - 9)

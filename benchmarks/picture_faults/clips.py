@@ -12,6 +12,8 @@ import numpy as np
 
 from toolsight.stream.settings.analysis import Span
 from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.frame import Frame
+from toolsight.stream.video.pictures import read_picture
 from toolsight.training.distortions.picture_faults import AMOUNTS, add_picture_fault
 
 RATE, ONSET_S, LENGTH_S = 2, 4, 9.5
@@ -44,6 +46,7 @@ SCORING = [
         for name in ("ALT", "FIS", "SIG", "SIG2", "TRAM")
     ),
     Scene("videos/laparoscopy.mp4", fixed=False),
+    Scene("rigs/theatre_a/*.jpg", fixed=False),
 ]
 
 
@@ -94,7 +97,7 @@ def pictures_of(data: Path, scene: Scene) -> list:
     count = round(RATE * LENGTH_S)
     if "*" in scene.source:
         files = sorted(data.glob(scene.source))[:count]
-        return [cv2.cvtColor(cv2.imread(str(file)), cv2.COLOR_BGR2RGB) for file in files]
+        return [Frame.from_rgb(read_picture(file)).to_rgb((WIDTH, WIDTH)) for file in files]
     video = VideoFile(data / scene.source, span=Span(scene.start_s, scene.start_s + LENGTH_S))
     pictures, next_s = [], 0.0
     for frame in video.frames():
@@ -122,7 +125,10 @@ def clips_of(data: Path, scene: Scene, cache: Path) -> Iterator[tuple[str | None
     for (kind, name), change in CHANGES.items():
         if kind == "moved" and not scene.fixed:
             continue
-        path = cache / f"{Path(scene.source).stem.strip('*')} {scene.start_s} {kind} {name}.mp4"
+        path = (
+            cache
+            / f"{Path(scene.source.replace('/*', '')).stem.strip('*')} {scene.start_s} {kind} {name}.mp4"
+        )
         if not path.exists():
             pictures = pictures or pictures_of(data, scene)
             write_clip(path, pictures, change)

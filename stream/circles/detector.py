@@ -23,9 +23,16 @@ Picture = Array | str | os.PathLike[str]
 
 
 class CircleDetector:
-    """Threads may share one detector. `fitted=False` leaves out the likelihood fit.
+    """Finds one circle in a picture. Threads may share one detector.
 
     By default it keeps to one core: the network is so small that a second would gain little.
+
+    Args:
+        model: A model folder or an ONNX file. None is the bundled model.
+        device: "auto" takes the GPU when one works, "cuda" insists on it, and "cpu" leaves it be.
+        goal: "throughput" for many pictures at once, "latency" for one at a time on all cores, or
+            "background" for a single core.
+        fitted: False leaves out the likelihood fit, and gives the answer of the network alone.
     """
 
     def __init__(
@@ -41,7 +48,11 @@ class CircleDetector:
         self._fitted = fitted
 
     def detect(self, picture: Picture) -> Circle | None:
-        """The most prominent ring or disc, light or dark; None where there is none."""
+        """The most prominent ring or disc, light or dark; None where there is none.
+
+        Args:
+            picture: A file, or a grey, RGB or RGBA array of any depth.
+        """
         if isinstance(picture, str | os.PathLike):
             name, samples = str(picture), read_samples(Path(picture))
         else:

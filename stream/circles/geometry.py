@@ -9,6 +9,12 @@ class Circle:
     """In pixels; the centre of the top left pixel is row 0, column 0.
 
     The radius of a ring runs to the middle of its stroke.
+
+    Attributes:
+        row: Of the centre, which may lie outside the picture.
+        col: Of the centre.
+        radius: In pixels.
+        confidence: The network's mean belief along the outline, from 0 to 1.
     """
 
     row: float
@@ -17,13 +23,22 @@ class Circle:
     confidence: float = 1.0
 
     def scaled(self, factor: float) -> "Circle":
-        """The same circle after its picture is enlarged by this factor."""
+        """The same circle after its picture is enlarged by this factor.
+
+        Args:
+            factor: 2 for a picture of twice the width and height.
+        """
         row, col = (self.row + 0.5) * factor - 0.5, (self.col + 0.5) * factor - 0.5
         return Circle(row, col, self.radius * factor, self.confidence)
 
 
 def circle_iou(first: Circle | None, second: Circle | None) -> float:
-    """The exact intersection over union of the two full discs; 0 if one is missing."""
+    """The exact intersection over union of the two full discs; 0 if one is missing.
+
+    Args:
+        first: A circle, or None for "no circle".
+        second: Another.
+    """
     if first is None or second is None:
         return 0.0
     small, large = sorted((first.radius, second.radius))

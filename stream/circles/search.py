@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import Final
 
 import cv2
+import numpy as np
 
+from toolsight.stream.circles.border import snapped_to_backdrop
 from toolsight.stream.circles.fit import Fit, Shape, best_nearby, fit_shape
 from toolsight.stream.circles.geometry import Circle
 from toolsight.stream.circles.outline import candidates, network_input
@@ -52,10 +54,12 @@ def search(grey: Array, network: Network, fitted: bool = True) -> Circle | None:
         shape = (
             fit_shape(level, shape.scaled(2), max_softening=1).shape if fitted else shape.scaled(2)
         )
-    return shape.circle
+    return snapped_to_backdrop(grey, shape) if fitted else shape.circle
 
 
 def _confirmed(picture: Array, shape: Shape) -> Fit | None:
+    if shape.circle.confidence < MIN_CONFIDENCE and not _is_noise(picture, shape.circle):
+        return None
     fit = fit_shape(picture, shape)
     thin = not shape.filled and shape.half_width + shape.softness < THIN_PX
     if thin and fit.significance < FAINT_SIGNIFICANCE:
@@ -65,6 +69,17 @@ def _confirmed(picture: Array, shape: Shape) -> Fit | None:
         return None
     # Noise holds better look-alikes, the more places there are to look.
     return fit if fit.significance**2 > 2 * math.log(picture.size) + SIGNIFICANCE_MARGIN else None
+
+
+def _is_noise(picture: Array, circle: Circle) -> bool:
+    """Only noise excuses doubt. In a photo's clutter, any curve looks like a faint circle."""
+    reach = circle.radius + 4
+    top, left = (max(0, round(centre - reach)) for centre in (circle.row, circle.col))
+    around = picture[top : round(circle.row + reach), left : round(circle.col + reach)]
+    if min(around.shape) < 2:
+        return False
+    # Neighbours in white noise differ by twice its variance; in a scene, by far less.
+    return bool(np.square(np.diff(around)).mean() > around.var())
 
 
 def _halved(picture: Array) -> Array:

@@ -25,7 +25,14 @@ VOTER_IOU: Final = 0.6
 
 
 class DistortionDetector:
-    """Safe to call from several threads."""
+    """Finds damaged regions in a picture. Threads may share one detector.
+
+    Args:
+        model: A model folder or an ONNX file. None is the bundled model.
+        device: "auto" takes the GPU when one works, "cuda" insists on it, and "cpu" leaves it be.
+        goal: "throughput" for many pictures at once, "latency" for one at a time on all cores, or
+            "background" for a single core.
+    """
 
     def __init__(
         self,
@@ -38,7 +45,12 @@ class DistortionDetector:
     def detect(
         self, picture: Array | str | os.PathLike[str], threshold: float = DEFAULT_THRESHOLD
     ) -> list[Distortion]:
-        """Most confident first. `picture` is a file, or an RGB or grey array of any bit depth."""
+        """Most confident first.
+
+        Args:
+            picture: A file, or an RGB or grey array of any bit depth.
+            threshold: The least confidence to report.
+        """
         require_threshold(threshold)
         pixels = as_pixels(picture)
         (rows,) = self.runtime.run(network_input(pixels)[None])

@@ -42,7 +42,7 @@ def place_of(edges: Edges, reference: Edges) -> Place:
     if (agreed := agreement(edges, reference)) >= CLEARLY_HERE:
         return "here"
     padded = cv2.copyMakeBorder(edges, *[SEARCH] * 4, cv2.BORDER_CONSTANT)
-    here = shifted = tiles = 0
+    here = in_middle = shifted = tiles = 0
     for top in range(0, len(reference) - TILE + 1, TILE):
         for left in range(2, reference.shape[1] - TILE + 1, TILE):
             tile = reference[top : top + TILE, left : left + TILE]
@@ -56,10 +56,12 @@ def place_of(edges: Edges, reference: Edges) -> Place:
                 continue
             if np.hypot(x - SEARCH, y - SEARCH) < LEAST_SHIFT:
                 here += 1
+                # A twist or a zoom leaves the middle where it was.
+                in_middle += 0 < top < len(reference) - TILE and TILE < left < 4 * TILE
             # A straight edge also matches further along itself.
             elif scores[SEARCH, SEARCH] < 0.7 * best:
                 shifted += 1
-    if shifted >= max(3, 0.3 * tiles, 2 * here):
+    if shifted >= max(3, 0.3 * tiles, 2 * (here - in_middle)):
         return "shifted"
     if here >= max(1, 0.1 * tiles):
         return "here"

@@ -25,6 +25,11 @@ class FeedHealth:
     """One per feed; the feeds that name the same model share it. Offer from one thread.
 
     A live feed never waits for a check. A file does, so that its results are repeatable.
+
+    Args:
+        model: A model folder or an ONNX file. None is the bundled model.
+        device: "auto" takes the GPU when one works, "cuda" insists on it, and "cpu" leaves it be.
+        live: Never wait for a check.
     """
 
     def __init__(
@@ -50,7 +55,9 @@ class FeedHealth:
     def offer(self, time_s: float, get_pixels: Callable[[], Pixels]) -> list[HealthEvent]:
         """Call for every frame. Returns the events that began (`end` is None) or ended just now.
 
-        `get_pixels` is called for the frames that are checked, on the checking thread.
+        Args:
+            time_s: The frame's time.
+            get_pixels: Gives its RGB pixels. Called for few frames, on the checking thread.
         """
         self._latest_s, since_s = time_s, time_s - self._checked_s
         changes = []
@@ -68,6 +75,7 @@ class FeedHealth:
         return changes
 
     def close(self) -> list[HealthEvent]:
+        """As `interrupt`, for good."""
         self._worker.shutdown()
         return self.interrupt()
 

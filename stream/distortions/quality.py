@@ -105,9 +105,12 @@ def fault_by_itself(now: Quality) -> PictureFault | None:
 
 def fault_against(now: Quality, normal: Quality) -> PictureFault | None:
     """In this order, since a burnt-out picture is also veiled, and a veiled one also soft."""
-    if now.burnt > normal.burnt + 0.15 and now.mean > 1.3 * normal.mean:
+    burnt, gain = now.burnt - normal.burnt, now.mean / max(normal.mean, 1)
+    peak = now.highlights / max(normal.highlights, 1)
+    # The second case is a field under a lamp, of which little is lit at all.
+    if (burnt > 0.15 and gain > 1.3) or (burnt > 0.05 and gain > 1.6):
         return "overexposed"
-    if now.highlights < 0.65 * normal.highlights and now.mean < 0.6 * normal.mean:
+    if (peak < 0.65 and gain < 0.6) or (peak < 0.85 and gain < 0.5):
         return "dark"
     if now.veil > normal.veil + 30 and now.contrast < 0.85 * normal.contrast:
         return "hazy"

@@ -31,6 +31,12 @@ class PictureWatcher:
     """Push from one thread. Any thread may read `active` and `displaced`, or call `confirm`.
 
     Each method returns the events that began (their `end` is None) or ended with it.
+
+    Args:
+        health: Also run the network that finds damaged regions, on a frame a second.
+        device: Where that network runs.
+        live: Never wait for that network.
+        remember: A file in which the camera's position survives a restart.
     """
 
     def __init__(
@@ -41,10 +47,6 @@ class PictureWatcher:
         live: bool = False,
         remember: Path | None = None,
     ) -> None:
-        """`health` also runs the network that finds damaged regions, for which `live` never waits.
-
-        `remember` is a file in which the camera's position survives a restart.
-        """
         self.active: tuple[HealthEvent, ...] = ()
         self.displaced = False
         """Whether a fixed camera may point elsewhere, and its masks miss what they should hide."""

@@ -1,6 +1,7 @@
 """Trains the published network, in the published way."""
 
 import math
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Final
@@ -14,6 +15,7 @@ from toolsight.stream.circles.geometry import Circle
 from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError
 from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
+from toolsight.stream.text.writing import replacing
 from toolsight.stream.video.pictures import read_samples
 from toolsight.training import loop
 from toolsight.training.circles.config import PUBLISHED, BaselineConfig
@@ -53,7 +55,7 @@ def train_baseline(
     pictures, truth = held_out.pop("train")
     loop.require_run_folder(out, resume)
     settings = {"network": "baseline", "img_size": size, **config.model_dump()}
-    write_run_record(out, seed, settings, labels["train"])
+    write_run_record(out, seed, settings, labels["train"], resume=resume)
     torch.manual_seed(seed)
     network = baseline_network(size, config.kernel_size).to(target)
     steps_per_epoch = math.ceil(len(truth) / config.batch_size)
@@ -72,6 +74,13 @@ def train_baseline(
             figures[f"{split}_mean_iou"] = score_circles(pairs).mean_iou
         return figures
 
+    def keep_checkpoint(figures: loop.Figures) -> None:
+        if (epochs := int(figures["step"]) // steps_per_epoch) % config.save_every == 0:
+            with replacing(out / f"checkpoint-{epochs}.pt") as scratch:
+                shutil.copyfile(out / loop.CHECKPOINT_NAME, scratch)
+        if on_check:
+            on_check(figures)
+
     schedule = loop.Schedule(
         steps_per_epoch * config.num_epochs,
         checks=config.num_epochs,
@@ -88,7 +97,7 @@ def train_baseline(
         validate=validate,
         resume=resume,
         mixed_precision=False,
-        on_check=on_check,
+        on_check=keep_checkpoint,
         progress=progress,
     )
     return network, pictures[:16]

@@ -27,6 +27,15 @@ def write_circle_dataset(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> None:
+    """Writes a folder of PNG files and a `labels.csv` for each split.
+
+    Args:
+        out: A new or empty folder.
+        recipe: The size, the noise and the radii.
+        counts: Pictures for "train", "validation" and "test".
+        seed: Seeds the random numbers. Each split has a stream of its own.
+        progress: Called with the pictures done and their total.
+    """
     if unknown := set(counts) - set(SPLITS):
         raise SettingsError(f"unknown split {min(unknown)!r}: choose from {tuple(SPLITS)}")
     splits = {

@@ -49,8 +49,10 @@ def train_default(
     target = loop.training_device(device)
     batch_size, rate = BATCH_SIZE[target.type], LEARNING_RATE[target.type]
     loop.require_run_folder(out, resume)
-    settings = {"network": "default", "minutes": minutes, "batch_size": batch_size, "lr": rate}
-    write_run_record(out, seed, settings | {"validation": asdict(recipe)})
+    settings = {"network": "default", "minutes": minutes, "validation": asdict(recipe)}
+    if not resume:  # These follow from the device, and a run may go on on another.
+        settings |= {"batch_size": batch_size, "lr": rate}
+    write_run_record(out, seed, settings, resume=resume)
     torch.manual_seed(seed)
     network = OutlineNetwork().to(device=target, memory_format=torch.channels_last)  # type: ignore[call-overload]
     test_scenes = draw_scenes(batch_size, SIZES[0], torch.Generator(target).manual_seed(seed))

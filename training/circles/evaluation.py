@@ -41,7 +41,13 @@ def evaluate_circles(
     samples: Iterable[tuple[Picture, Circle]],
     progress: Progress = no_progress,
 ) -> CircleScores:
-    """`detect` may be any detector's function. The samples are taken one at a time."""
+    """Mean IoU, and the share of pictures above each of four IoU thresholds.
+
+    Args:
+        detect: Any detector's function, such as `CircleDetector().detect`.
+        samples: Pictures with their true circles. They are taken one at a time.
+        progress: Called with the pictures done.
+    """
 
     def pairs() -> Iterable[tuple[Circle | None, Circle]]:
         for done, (picture, truth) in enumerate(samples, 1):

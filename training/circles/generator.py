@@ -48,7 +48,14 @@ def draw_sample(recipe: CircleRecipe, random: np.random.Generator) -> Sample:
 def generate_circles(
     recipe: CircleRecipe, count: int, seed: int = DEFAULT_SEED, stream: int = FRESH_STREAM
 ) -> Iterator[Sample]:
-    """8-bit pictures with their circles. The n-th is the same whatever the count."""
+    """8-bit pictures with their circles. The n-th is the same whatever the count.
+
+    Args:
+        recipe: The size, the noise and the radii.
+        count: How many.
+        seed: Seeds the random numbers.
+        stream: Pictures of one seed and different streams are independent.
+    """
     require_between("the count", count, 0, MAX_COUNT)
     require_between("the seed", seed, 0, 2**63 - 1)
     random = np.random.default_rng([seed, stream])

@@ -79,7 +79,18 @@ def evaluate_distortions(
     threshold: float = DEFAULT_THRESHOLD,
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """On a generated set, or on `count` pictures made on the fly plus each source as it is."""
+    """On a generated set, or on `count` pictures made on the fly plus each source as it is.
+
+    Args:
+        detector: The model to score.
+        folders: Generated sets, or clean pictures.
+        splits: Which of "train", "valid" and "test" to score.
+        count: How many distorted pictures to make from clean ones.
+        recipe: What to put on them. By default, one region of any kind.
+        seed: Seeds the distortions, but not the split.
+        threshold: The least confidence for the counts of regions found and of false alarms.
+        progress: Called with the pictures done and their total.
+    """
     require_between("the number of pictures", count, 1, MAX_PICTURES)
     require_between("the seed", seed, 0, MAX_SEED)
     require_threshold(threshold)

@@ -1,6 +1,7 @@
 """The plots of an evaluation and of a label-noise study."""
 
 from collections.abc import Sequence
+from typing import Final
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,6 +12,9 @@ from toolsight.stream.common.plots import COLOURS, new_figure
 from toolsight.stream.distortions.kinds import title_of
 from toolsight.training.coco import Precision
 from toolsight.training.distortions.study_results import StudyResults
+
+NARROW_INCHES: Final = (3.8, 3.2)
+"""At a phone's width, the text of such a panel is as large as the page's."""
 
 
 def ap_bars(precision: Precision) -> Figure:
@@ -30,13 +34,13 @@ def ap_bars(precision: Precision) -> Figure:
     return figure
 
 
-def class_box_plot(results: StudyResults) -> Figure:
+def class_box_plot(results: StudyResults, narrow: bool = False) -> Figure:
     """Each kind's AP over all runs, with every run as a dot in the colour of its noise."""
-    figure, (panel,) = new_figure(panel_inches=(7, 3.8))
+    figure, (panel,) = new_figure(panel_inches=NARROW_INCHES if narrow else (7, 3.8))
     scores = [results.ap50_by_noise(kind) for kind in results.kinds]
     panel.boxplot(
         [np.concatenate(list(by_noise.values())) for by_noise in scores],
-        tick_labels=[title_of(kind) for kind in results.kinds],
+        tick_labels=[title_of(kind).replace(" ", "\n") for kind in results.kinds],
         widths=0.7,
         showfliers=False,
         medianprops={"color": "black"},
@@ -46,13 +50,14 @@ def class_box_plot(results: StudyResults) -> Figure:
         dots = [(x + shift, ap) for x, kind in enumerate(scores, 1) for ap in kind[percent]]
         panel.plot(*zip(*dots, strict=True), "o", markersize=4, label=f"{percent:g}%")
     panel.set(ylabel="AP at IoU 0.5")
-    figure.legend(title="wrong labels", loc="outside right center", frameon=False)
+    place = {"loc": "outside upper center", "ncols": 5, "columnspacing": 0.3, "handletextpad": 0}
+    figure.legend(title="wrong labels", frameon=False, **place)
     return figure
 
 
-def map_curves(results: StudyResults) -> Figure:
+def map_curves(results: StudyResults, narrow: bool = False) -> Figure:
     """Lines are means over the repeats, and bands reach from the lowest to the highest."""
-    figure, (by_noise, by_step) = new_figure(2)
+    figure, (by_noise, by_step) = new_figure(1, 2, NARROW_INCHES) if narrow else new_figure(2)
     scores = results.by_noise(lambda run: run.map50)
     _draw_spread(by_noise, list(scores), list(scores.values()), COLOURS[-1], "mAP50")
     by_noise.set(xlabel="training pictures with a wrong label (%)", ylabel="mAP50")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from typing import Final
 
@@ -24,6 +24,9 @@ MIN_VERTEX_GAP: Final = 0.1
 MAX_ANGLE: Final = math.radians(160)
 BLUR_KERNEL: Final = 35
 TRIES_PER_KIND: Final = 12
+TRIES_FOR_ONE_PICTURE: Final = 1500
+"""A set can do without a kind; a person who asks for one wants the rare place where it shows."""
+MIN_SHOWING_SHARE: Final = 0.02
 CHANNELS: Final = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]])
 CHANNEL_ORDERS: Final = list(permutations(range(3)))[1:]
 
@@ -38,8 +41,8 @@ MIN_VISIBLE_EXTENT: Final = 0.7
 """The box around the pixels that count must fill this much of the label."""
 
 Window = tuple[slice, slice]
-Effect = Callable[[Pixels, Window, Generator, bool], Array]
-"""From the picture, the region's box and `Recipe.varied` to that box, changed all over."""
+Effect = Callable[[Pixels, Window, Generator, Recipe], Array]
+"""From the picture, the region's box and the recipe to that box, changed all over."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,15 @@ class Sample:
 def distort_picture(
     picture: Array, recipe: Recipe | None = None, seed: int | None = None
 ) -> Sample:
-    """A distorted copy, at most 512 pixels long. It has no region if none could be seen."""
-    return distort(fitted(as_pixels(picture)), recipe or Recipe(), np.random.default_rng(seed))
+    """A distorted copy, at most 512 pixels long. It has no region if none could be seen.
+
+    Args:
+        picture: An RGB or grey array of any bit depth.
+        recipe: What to add. By default, one region of any kind.
+        seed: The same seed gives the same result. None gives another each time.
+    """
+    pixels, random = fitted(as_pixels(picture)), np.random.default_rng(seed)
+    return distort(pixels, recipe or Recipe(), random, TRIES_FOR_ONE_PICTURE)
 
 
 def fitted(pixels: Pixels, name: object = "the picture") -> Pixels:
@@ -76,29 +86,35 @@ def fitted(pixels: Pixels, name: object = "the picture") -> Pixels:
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def distort(pixels: Pixels, recipe: Recipe, random: Generator) -> Sample:
+def distort(
+    pixels: Pixels, recipe: Recipe, random: Generator, tries: int = TRIES_PER_KIND
+) -> Sample:
     pixels = pixels.copy()
     regions: list[Region] = []
     if random.random() >= recipe.clean_share:
         for _ in range(random.integers(recipe.regions) + 1):
             for index in random.permutation(len(recipe.kinds)):
-                if region := _add(pixels, recipe.kinds[index], regions, recipe, random):
+                if region := _add(pixels, recipe.kinds[index], regions, recipe, random, tries):
                     regions.append(region)
                     break
     return Sample(pixels, tuple(regions))
 
 
 def _add(
-    pixels: Pixels, kind: Kind, others: list[Region], recipe: Recipe, random: Generator
+    pixels: Pixels, kind: Kind, others: list[Region], recipe: Recipe, random: Generator, tries: int
 ) -> Region | None:
     """Changes `pixels` in place."""
     if kind == "channel_change" and recipe.visible_only:
         thin = pixels[::8, ::8]
         if cv2.absdiff(thin, np.roll(thin, 1, 2)).max() < VISIBLE[kind][0]:
             return None
-    for _ in range(TRIES_PER_KIND):
+    for tried in range(tries):
+        if tried == TRIES_PER_KIND and not _shows_anywhere(kind, pixels, random):
+            break
         # A further region that may reach anywhere would seldom find room.
         reach = random.uniform(0.4, 0.7) if others else 1
+        if tried >= TRIES_PER_KIND:  # Perhaps only a small part has colour or detail.
+            reach = random.uniform(0.25, 0.6)
         region = Region(kind, quadrilateral(pixels.shape[1], pixels.shape[0], random, reach))
         if any(_collide(region, other) for other in others):
             continue
@@ -106,7 +122,8 @@ def _add(
         window = slice(y1, y2), slice(x1, x2)
         inside = np.zeros((y2 - y1, x2 - x1), np.uint8)
         cv2.fillConvexPoly(inside, np.array(region.corners) - (x1, y1), 1)
-        changed = EFFECTS[kind](pixels, window, random, recipe.varied and random.random() < 0.3)
+        varied = recipe.varied and random.random() < 0.3
+        changed = EFFECTS[kind](pixels, window, random, replace(recipe, varied=varied))
         if not recipe.visible_only or _visible(kind, pixels[window], changed, inside):
             cv2.copyTo(changed, inside, pixels[window])
             return region
@@ -145,13 +162,22 @@ def _visible(kind: Kind, before: Array, after: Array, inside: Array) -> bool:
     return width * height >= MIN_VISIBLE_EXTENT * inside.size
 
 
-def _blob(pixels: Pixels, window: Window, random: Generator, varied: bool) -> Array:
+def _shows_anywhere(kind: Kind, pixels: Pixels, random: Generator) -> bool:
+    """Spares the long search on a picture that is flat or grey nearly all over."""
+    whole = slice(0, pixels.shape[0]), slice(0, pixels.shape[1])
+    changes = (
+        cv2.absdiff(pixels, EFFECTS[kind](pixels, whole, random, Recipe())) for _ in range(6)
+    )
+    return any(np.mean(change.max(2) >= VISIBLE[kind][0]) > MIN_SHOWING_SHARE for change in changes)
+
+
+def _blob(pixels: Pixels, window: Window, random: Generator, recipe: Recipe) -> Array:
     changed = pixels[window].copy()
     height, width = changed.shape[:2]
     count = random.integers(300, 500)
     centres = random.random((count, 2)) * pixels.shape[1::-1] - (window[1].start, window[0].start)
     near = centres[((centres > -7) & (centres < (width + 7, height + 7))).all(1)]
-    shades = len(near) if varied and random.random() < 0.5 else 1
+    shades = len(near) if recipe.varied and random.random() < 0.5 else 1
     channels = CHANNELS[random.integers(4)]
     colours = np.broadcast_to(channels * random.integers(100, 255, (shades, 1)), (len(near), 3))
     radii = random.integers(1, 7, len(near))
@@ -159,13 +185,13 @@ def _blob(pixels: Pixels, window: Window, random: Generator, varied: bool) -> Ar
         np.floor(near).astype(int).tolist(), radii.tolist(), colours.tolist(), strict=True
     ):
         cv2.circle(changed, centre, radius, colour, -1)
-    if varied and random.random() < 0.5:
+    if recipe.varied and random.random() < 0.5:
         changed[..., channels == 0] = pixels[window][..., channels == 0]
     return changed
 
 
-def _blur(pixels: Pixels, window: Window, random: Generator, varied: bool) -> Array:
-    kernel = int(random.integers(10, 26)) * 2 + 1 if varied else BLUR_KERNEL
+def _blur(pixels: Pixels, window: Window, random: Generator, recipe: Recipe) -> Array:
+    kernel = int(random.integers(10, 26)) * 2 + 1 if recipe.varied else BLUR_KERNEL
     rows, columns = window
     top, left = max(0, rows.start - kernel // 2), max(0, columns.start - kernel // 2)
     around = pixels[top : rows.stop + kernel // 2, left : columns.stop + kernel // 2]
@@ -173,17 +199,18 @@ def _blur(pixels: Pixels, window: Window, random: Generator, varied: bool) -> Ar
     return blurred[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left]
 
 
-def _channel_change(pixels: Pixels, window: Window, random: Generator, varied: bool) -> Array:
+def _channel_change(pixels: Pixels, window: Window, random: Generator, recipe: Recipe) -> Array:
     channels = cv2.split(pixels[window])
     return cv2.merge([channels[index] for index in CHANNEL_ORDERS[random.integers(5)]])
 
 
-def _offset(pixels: Pixels, window: Window, random: Generator, varied: bool) -> Array:
+def _offset(pixels: Pixels, window: Window, random: Generator, recipe: Recipe) -> Array:
     # An offset on all channels looks most like light and shade, and needs the most practice.
-    channels = CHANNELS[min(3, int(random.integers(12 if varied else 4)))]
+    choices = 3 if recipe.one_channel else 12 if recipe.varied else 4
+    channels = CHANNELS[min(3, int(random.integers(choices)))]
     offset = channels * random.integers(50, 100) * (-1) ** random.integers(2)
     levels = np.arange(256)[:, None, None] + offset
-    wraps = varied and random.random() < 0.15
+    wraps = recipe.varied and random.random() < 0.15
     return cv2.LUT(
         pixels[window], (levels % 256 if wraps else levels.clip(0, 255)).astype(np.uint8)
     )

@@ -1,7 +1,8 @@
 """Numbered samples, made on demand, and the arrays that a network takes them in."""
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -43,6 +44,33 @@ class Generated:
             return distort(self.sources.pick(index)[1], self.recipe, random)
         made = distort(random_scene(self.sources, random), self.recipe, random)
         return Sample(transmitted(made.pixels, random), made.regions)
+
+
+@dataclass(frozen=True)
+class Mislabelled:
+    """Gives a share of the samples one of the other three labels, the same each time."""
+
+    samples: Samples
+    share: float
+    seed: int
+    count: int | None = None
+    """After how many the samples repeat."""
+
+    @property
+    def files(self) -> Sequence[Path]:
+        return self.samples.files
+
+    def sample(self, index: int) -> Sample:
+        made, place = self.samples.sample(index), index % self.count if self.count else index
+        # Evenly spread, so that even a small set gets its share to within one picture.
+        if math.floor((place + 1) * self.share + 1e-9) == math.floor(place * self.share + 1e-9):
+            return made
+        shift = int(np.random.default_rng([self.seed, len(SPLITS), place]).integers(1, len(KINDS)))
+        regions = (
+            replace(region, kind=KINDS[(KINDS.index(region.kind) + shift) % len(KINDS)])
+            for region in made.regions
+        )
+        return Sample(made.pixels, tuple(regions))
 
 
 class Packed(NamedTuple):

@@ -30,11 +30,16 @@ class Recipe:
     """Off, a label may mark a change that cannot be seen, such as a blur on a flat area."""
     varied: bool = False
     """Also draws near relatives of each kind, so that a model does not learn one recipe."""
+    one_channel: bool = False
+    """A `distortion` shifts red, green or blue, and never all three."""
+    wrong_label_share: float = 0.0
+    """Of the training split: these pictures' regions carry one of the other three labels."""
 
     def __post_init__(self) -> None:
         if not self.kinds or not set(self.kinds) <= set(KINDS):
             raise SettingsError(f"the kinds must be some of {', '.join(KINDS)}")
         require_between("the share of clean pictures", self.clean_share, 0, 1)
+        require_between("the share of wrong labels", self.wrong_label_share, 0, 1)
         require_between("the number of regions", self.regions, 1, MAX_REGIONS)
 
 
@@ -48,10 +53,14 @@ class Training:
     seed: int = 0
     pretrained: bool = True
     """Starts the backbone from ImageNet weights, which timm downloads. `slim` has none."""
+    one_channel: bool = False
+    wrong_label_share: float = 0.0
+    """These two are as in `Recipe`."""
 
     def __post_init__(self) -> None:
         if self.backbone not in get_args(Backbone):
             raise SettingsError(f"the backbone must be one of {', '.join(get_args(Backbone))}")
+        require_between("the share of wrong labels", self.wrong_label_share, 0, 1)
         require_between("the batch", self.batch, 2, 4096)
         require_between("the seed", self.seed, 0, MAX_SEED)
 

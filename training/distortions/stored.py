@@ -11,13 +11,13 @@ import cv2
 
 from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.distortions.kinds import KINDS
-from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.errors import InputError, OutputError, SettingsError
 from toolsight.stream.runtimes.machine import usable_cores
 from toolsight.stream.text.reading import Row, canonical_name, read_config, read_table
 from toolsight.stream.text.writing import write_json, write_table
 from toolsight.stream.video.pictures import read_picture
 from toolsight.training.distortions.generator import Region, Sample
-from toolsight.training.distortions.samples import Generated, Samples
+from toolsight.training.distortions.samples import Generated, Mislabelled, Samples
 from toolsight.training.distortions.settings import (
     DEFAULT_PICTURES,
     MAX_PICTURES,
@@ -49,7 +49,16 @@ def generate_distortions(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> dict[Split, int]:
-    """Writes `count` pictures, shared among the splits as their sources are; returns the shares."""
+    """Writes a labelled set of distorted pictures, and returns how many each split got.
+
+    Args:
+        folders: Clean pictures, at any depth.
+        out: A new or empty folder.
+        count: Pictures in all. They are shared among the splits as their sources are.
+        recipe: What to add. By default, one region of any kind.
+        seed: The same seed and pictures give the same set.
+        progress: Called with the pictures done and their total.
+    """
     require_between("the number of pictures", count, 1, MAX_PICTURES)
     require_between("the seed", seed, 0, MAX_SEED)
     if out.exists() and any(out.iterdir()):
@@ -64,9 +73,11 @@ def generate_distortions(
     sets = {
         split: Generated(Sources(files), recipe, split, seed) for split, files in splits.items()
     }
+    mislabelled = Mislabelled(sets["train"], recipe.wrong_label_share, seed)
 
     def write(split: Split, index: int) -> list[tuple[object, ...]]:
-        sample, file = sets[split].sample(index), f"{split}/{index:06d}.png"
+        sample = (mislabelled if split == "train" else sets[split]).sample(index)
+        file = f"{split}/{index:06d}.png"
         (out / split).mkdir(parents=True, exist_ok=True)
         picture = cv2.imencode(".png", cv2.cvtColor(sample.pixels, cv2.COLOR_RGB2BGR))[1]
         (out / file).write_bytes(picture.tobytes())
@@ -140,6 +151,8 @@ def open_samples(
     """A generated set as it is, or else samples made on the fly from clean pictures."""
     samples: Samples
     if are_generated(folders):
+        if recipe.one_channel:
+            raise SettingsError("a generated set is used as it is: generate it with one channel")
         samples = Stored(folders, splits)
     else:
         by_split = split_sources(folders)
@@ -148,4 +161,7 @@ def open_samples(
     if not samples.files:
         names = ", ".join(map(str, folders))
         raise InputError(f"{names}: too few pictures or patients for a {splits[0]} split")
+    if recipe.wrong_label_share and list(splits) == ["train"]:
+        count = len(samples.files) if isinstance(samples, Stored) else None
+        return Mislabelled(samples, recipe.wrong_label_share, seed, count)
     return samples

@@ -49,16 +49,28 @@ def study_label_noise(
     cluster: str | None = None,
     progress: Progress = no_progress,
 ) -> StudyResults:
-    """Does the runs that `out` lacks, then writes the table and the plots."""
+    """Does the runs that `out` lacks, then writes the table and the plots.
+
+    Args:
+        folders: Clean pictures, or generated sets.
+        out: The study's folder. Finished runs in it are not repeated.
+        study: The shares of wrong labels, the repeats and the training. By default `reduced`.
+        device: "auto" takes a GPU where there is one.
+        cluster: The address of a Ray cluster whose nodes see the pictures at the same path.
+        progress: Called with the runs done and their total.
+    """
     study = study or Study()
     if study.training.steps is None or study.training.minutes:
         raise SettingsError("a study needs a number of steps, so that its runs can be compared")
+    if study.training.one_channel or study.training.wrong_label_share:
+        raise SettingsError("a study takes neither one_channel nor wrong_label_share")
     if study.train_pictures < study.training.batch:
         raise SettingsError("there must be at least one batch of training pictures")
     files = open_samples(folders, ["train", "test"], Recipe()).files
     setup = _Setup(tuple(f.resolve() for f in folders), hash_files(files), study, device)
     shared = asdict(study.training) | asdict(study) | {"data": setup.data_hash}
-    del shared["training"], shared["noise_percents"], shared["repeats"]
+    for name in ("training", "noise_percents", "repeats", "one_channel", "wrong_label_share"):
+        del shared[name]
     jobs = {
         f"noise{percent:g}_repeat{repeat}": (percent, repeat)
         for repeat in range(1, study.repeats + 1)

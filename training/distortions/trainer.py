@@ -1,7 +1,7 @@
 """Trains the distortion detector and exports it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Final, Literal
@@ -56,12 +56,30 @@ def train_distortions(
     on_check: Callable[[loop.Figures], object] | None = None,
     progress: Progress = no_progress,
 ) -> list[loop.Figures]:
-    """From clean pictures or generated sets to a run in `out`, with its model in `out/model`."""
+    """Trains SSD300, and returns the figures of each check.
+
+    Args:
+        folders: Clean pictures, or generated sets.
+        out: The run's folder. The model goes to `out/model`.
+        training: The backbone, length and so on. By default, the bundled model's backbone.
+        device: "auto" takes a GPU where there is one.
+        start_from: An earlier run, whose weights are fine-tuned.
+        resume: Go on from the checkpoint in `out`, with the same `training`.
+        export: Write the ONNX model at the end.
+        workers: Processes that generate pictures. By default, a core each on a GPU, else none.
+        on_check: Called with the figures of each check.
+        progress: Called with the share that is done, and 1.
+    """
     training = training or Training()
     schedule = loop.Schedule(training.steps, training.minutes and training.minutes * 60)
     place = loop.training_device(device)
-    samples = open_samples(folders, ["train"], TRAINING_RECIPE, training.seed, augmented=True)
-    valid = open_samples(folders, ["valid"], Recipe())
+    recipe = replace(
+        TRAINING_RECIPE,
+        one_channel=training.one_channel,
+        wrong_label_share=training.wrong_label_share,
+    )
+    samples = open_samples(folders, ["train"], recipe, training.seed, augmented=True)
+    valid = open_samples(folders, ["valid"], Recipe(one_channel=training.one_channel))
     loop.require_run_folder(out, resume)
     if resume and (earlier := read_config(out / RECORD_NAME, _RunRecord).settings) != training:
         raise OutputError(f"{out} was started with {earlier}: repeat these settings")

@@ -19,7 +19,8 @@ from toolsight.training.circles.settings import (
     CircleRecipe,
     Noise,
 )
-from toolsight.ui.cli.options import DeviceOption, JsonOption, ModelOption
+from toolsight.ui.cli.drawn_pictures import DrawnOption, DrawnPictures
+from toolsight.ui.cli.options import DeviceOption, JsonOption, ModelOption, OverwriteOption
 from toolsight.ui.cli.pictures import goal_for, print_each
 from toolsight.ui.cli.terminal import progress_bar, say
 
@@ -171,17 +172,25 @@ def detect(
     model: ModelOption = None,
     device: DeviceOption = DEFAULT_DEVICE,
     as_json: JsonOption = False,
+    out: DrawnOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Print each picture's circle: row, column and radius in pixels."""
     from toolsight.stream.circles.detector import CircleDetector
+    from toolsight.stream.circles.drawing import draw_circle
+    from toolsight.stream.video.pictures import read_samples
 
+    drawn = DrawnPictures(images, out, overwrite) if out else None
     detector = CircleDetector(model, device, goal_for(images))
 
     def describe(file: Path) -> str:
         circle = detector.detect(file)
         values = {name: round(v, 3) for name, v in asdict(circle).items()} if circle else {}
+        saved = {}
+        if drawn:
+            saved["drawn"] = str(drawn.save(file, draw_circle(read_samples(file), circle)))
         if as_json:
-            return json.dumps({"file": str(file), "circle": values or None})
+            return json.dumps({"file": str(file), "circle": values or None} | saved)
         words = ", ".join(f"{name} {value:.2f}" for name, value in values.items())
         return f"{file}: {words or 'no circle'}"
 

@@ -19,6 +19,7 @@ from toolsight.training.distortions.settings import (
     Recipe,
     Training,
 )
+from toolsight.ui.cli.drawn_pictures import DrawnOption, DrawnPictures
 from toolsight.ui.cli.options import (
     ClusterOption,
     DeviceOption,
@@ -30,7 +31,7 @@ from toolsight.ui.cli.pictures import goal_for, print_each
 from toolsight.ui.cli.terminal import progress_bar, say
 
 app = typer.Typer()
-distortions = typer.Typer(help="Find damaged regions in pictures.", no_args_is_help=True)
+distortions = typer.Typer(help="Find faults and damaged regions in pictures.", no_args_is_help=True)
 app.add_typer(distortions, name="distortions")
 
 FoldersArgument = Annotated[
@@ -45,6 +46,12 @@ UnfilteredOption = Annotated[
 ThresholdOption = Annotated[float, typer.Option(help="The least confidence to report.")]
 PretrainedOption = Annotated[
     bool, typer.Option(help="Start from ImageNet weights, from Hugging Face. slim has none.")
+]
+OneChannelOption = Annotated[
+    bool, typer.Option("--one-channel", help="A distortion shifts one colour channel, never all.")
+]
+WrongLabelsOption = Annotated[
+    float, typer.Option(help="The share of training pictures with a wrong label, from 0 to 1.")
 ]
 PresetNumber = Annotated[int | None, typer.Option(help="Default: the preset's.")]
 
@@ -62,6 +69,8 @@ def generate(
     ] = Recipe.clean_share,
     regions: Annotated[int, typer.Option(help="The most regions a picture.")] = Recipe.regions,
     unfiltered: UnfilteredOption = False,
+    one_channel: OneChannelOption = False,
+    wrong_labels: WrongLabelsOption = 0.0,
     seed: SeedOption = 0,
 ) -> None:
     """Write distorted pictures and their labels, split into train, valid and test."""
@@ -70,6 +79,7 @@ def generate(
 
     chosen = tuple(dict.fromkeys(map(canonical_name, kinds.split(","))))
     recipe = Recipe(chosen, clean, regions, not unfiltered)  # type: ignore[arg-type]
+    recipe = replace(recipe, one_channel=one_channel, wrong_label_share=wrong_labels)
     with progress_bar("Generating") as progress:
         counts = generate_distortions(folders, out, count, recipe, seed, progress)
     say(f"wrote {', '.join(f'{n} {split}' for split, n in counts.items())} pictures to {out}")
@@ -89,6 +99,8 @@ def train(
     batch: Annotated[int, typer.Option(help="Pictures a step.")] = Training.batch,
     seed: SeedOption = Training.seed,
     pretrained: PretrainedOption = Training.pretrained,
+    one_channel: OneChannelOption = False,
+    wrong_labels: WrongLabelsOption = 0.0,
     workers: Annotated[
         int | None,
         typer.Option(min=0, max=64, help="Generating processes. Default: a core each, on a GPU."),
@@ -103,7 +115,9 @@ def train(
     """Train SSD300 and export it to ONNX."""
     if steps is None and minutes is None:
         steps = Training.steps
-    training = Training(backbone, steps, minutes, batch, seed, pretrained)
+    training = Training(
+        backbone, steps, minutes, batch, seed, pretrained, one_channel, wrong_labels
+    )
     from toolsight.training.distortions.trainer import MODEL_FOLDER, train_distortions
     from toolsight.training.loop import training_device
 
@@ -219,17 +233,28 @@ def detect(
     threshold: ThresholdOption = DEFAULT_THRESHOLD,
     model: ModelOption = None,
     device: DeviceOption = DEFAULT_DEVICE,
+    out: DrawnOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
-    """Distorted regions in pictures, DICOM included."""
-    from toolsight.stream.distortions.detector import DistortionDetector
+    """Faults of the whole picture and distorted regions, DICOM included."""
+    from toolsight.stream.distortions.detector import DistortionDetector, require_threshold
+    from toolsight.stream.distortions.drawing import draw_distortions
+    from toolsight.stream.distortions.stills import picture_faults
+    from toolsight.stream.video.pictures import read_picture
 
+    require_threshold(threshold)
+    drawn = DrawnPictures(images, out, overwrite) if out else None
     detector = DistortionDetector(model, device, goal_for(images))
 
     def describe(image: Path) -> str:
-        found = detector.detect(image, threshold)
+        pixels = read_picture(image)
+        faults, found = picture_faults(pixels), detector.detect(pixels, threshold)
+        line = {"file": str(image), "distortions": [d.to_json() for d in found], "faults": faults}
+        if drawn:
+            line["drawn"] = str(drawn.save(image, draw_distortions(pixels, found, faults)))
         if as_json:
-            return json.dumps({"file": str(image), "distortions": [d.to_json() for d in found]})
+            return json.dumps(line)
         words = (f"{d.kind} {d.confidence:.2f} at {list(map(round, d.box))}" for d in found)
-        return f"{image}: {'; '.join(words) or 'no distortion'}"
+        return f"{image}: {'; '.join([*faults, *words]) or 'no distortion'}"
 
     print_each(images, describe)

@@ -25,7 +25,7 @@ def test_the_baseline_is_the_published_network():
     widths = [len(layer.weight) for layer in layers if isinstance(layer, nn.Conv2d | nn.Linear)]
     assert widths == [32, 64, 128, 1024, 512, 3]
     assert [layer.p for layer in layers if isinstance(layer, nn.Dropout)] == [0.2, 0.2]
-    assert baseline_loss(torch.tensor([[3.0, -4.0, -5.0]]), torch.zeros(1, 3)) == 9 + 16 + 5
+    assert baseline_loss(torch.tensor([[3.0, -4.0, -5.0]]), torch.zeros(1, 3)) == (9 + 16) / 2 + 5
 
 
 def test_the_default_is_small():

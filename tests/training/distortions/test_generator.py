@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.distortion_pictures import textured
 from toolsight.stream.distortions.kinds import KINDS
 from toolsight.stream.errors import InputError, SettingsError
+from toolsight.stream.video.pictures import read_picture
 from toolsight.training.distortions.generator import distort_picture, quadrilateral
 from toolsight.training.distortions.settings import Recipe
 
@@ -138,3 +139,20 @@ def test_a_large_picture_is_shrunk_and_a_tiny_one_refused():
 def test_a_wrong_recipe_is_refused(recipe):
     with pytest.raises(SettingsError):
         Recipe(**recipe)
+
+
+def test_one_channel_never_shifts_all_three():
+    recipe, picture = Recipe(("distortion",), one_channel=True), np.full((64, 64, 3), 128, np.uint8)
+    changed = [(distort_picture(picture, recipe, s).pixels != 128).any((0, 1)) for s in range(30)]
+    assert {tuple(np.flatnonzero(channels)) for channels in changed} == {(0,), (1,), (2,)}
+
+
+def test_a_kind_is_not_refused_while_some_part_can_show_it():
+    picture = np.full((200, 300, 3), 128, np.uint8)
+    picture[20:80, 30:120] = 200, 40, 40
+    assert all(distort_picture(picture, Recipe(("channel_change",)), s).regions for s in range(20))
+
+
+def test_a_nearly_grey_photo_takes_a_channel_change_at_every_try(shared_data):
+    photo = read_picture(shared_data / "photos/voc/2007_000121.jpg")
+    assert all(distort_picture(photo, Recipe(("channel_change",)), s).regions for s in range(10))

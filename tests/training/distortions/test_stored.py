@@ -83,3 +83,20 @@ def test_any_row_gives_whole_regions_or_a_message(read_row, start, rest):
     with suppress(InputError):
         regions = read_row(start + rest).regions.values()
         assert all(len(region.corners) == 4 for some in regions for region in some)
+
+
+def test_wrong_labels_go_to_that_share_of_the_training_split_alone(photos, tmp_path):
+    kinds = []
+    for share in (0, 0.25):
+        out = tmp_path / str(share)
+        counts = generate_distortions([photos], out, 40, Recipe(wrong_label_share=share))
+        rows = csv.DictReader((out / "labels.csv").read_text().splitlines())
+        kinds.append([(row["split"], row["corners"], row["kind"]) for row in rows])
+    changed = [(a, b) for a, b in zip(*kinds, strict=True) if a != b]
+    assert len(changed) == counts["train"] // 4 > 0
+    assert all(a[:2] == b[:2] and a[0] == "train" for a, b in changed)
+
+    # Training on the clean set spoils the same pictures, in every epoch.
+    spoilt = open_samples([tmp_path / "0"], ["train"], Recipe(wrong_label_share=0.25))
+    seen = [spoilt.sample(index).regions[0].kind for index in range(2 * counts["train"])]
+    assert seen == 2 * [kind for split, _, kind in kinds[1] if split == "train"]

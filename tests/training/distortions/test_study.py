@@ -28,6 +28,7 @@ def test_more_noise_keeps_the_mistakes_of_less():
     assert np.array_equal(few[few != LABELS], many[few != LABELS])
 
 
+@pytest.mark.slow
 def test_a_study_spoils_only_training_labels_and_goes_on_where_it_was(
     photos, tmp_path, monkeypatch
 ):

@@ -23,6 +23,7 @@ def few_pictures(monkeypatch):
     monkeypatch.setattr(exporting, "PARITY_PICTURES", 1)
 
 
+@pytest.mark.slow
 def test_the_light_network_learns_and_every_export_agrees(photos, tmp_path):
     samples = open_samples([photos], ["train"], Recipe())
     packed = pack(map(samples.sample, range(2)))
@@ -35,6 +36,7 @@ def test_the_light_network_learns_and_every_export_agrees(photos, tmp_path):
     assert score(lambda pictures: runtime.run(pictures)[0], [packed]).precision.map50 > 0.99
 
 
+@pytest.mark.slow
 def test_vgg16_trains_exports_and_passes_parity(photos, tmp_path):
     network = trainer.new_network(Training("vgg16", pretrained=False), CPU)
     assert len(network.default_boxes) == 8732
@@ -47,6 +49,7 @@ def test_vgg16_trains_exports_and_passes_parity(photos, tmp_path):
     assert exporting.export_network(network, samples, tmp_path / "model")["fp32"] > 0.999
 
 
+@pytest.mark.slow
 def test_a_stopped_run_resumes_to_the_same_weights(photos, tmp_path):
     training = Training(steps=2, batch=2)
 
@@ -68,6 +71,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(photos, tmp_path):
     torch.testing.assert_close(resumed, whole)
 
 
+@pytest.mark.slow
 def test_workers_make_the_same_batches(photos):
     samples = open_samples([photos], ["train"], trainer.TRAINING_RECIPE, augmented=True)
     here, there = (next(batches.streamed_batches(samples, 40, 0, CPU, n, 3)) for n in (0, 1))

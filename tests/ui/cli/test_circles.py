@@ -5,10 +5,12 @@ from functools import partial
 import pytest
 from PIL import Image
 
+from toolsight.stream.circles.drawing import FOUND_COLOUR
 from toolsight.stream.circles.geometry import Circle, circle_iou
 from toolsight.training.circles import default
 from toolsight.training.circles.config import PUBLISHED
 from toolsight.training.circles.dataset import read_labels
+from toolsight.training.loop import read_checkpoint
 
 
 @pytest.fixture
@@ -36,6 +38,19 @@ def test_detect_goes_on_after_an_unreadable_picture(circles, tmp_path):
     assert circles("detect blank.png")[1] == "blank.png: no circle\n"
 
 
+def test_detect_saves_each_picture_with_its_circle_and_replaces_nothing(circles, tmp_path):
+    command = "detect data/test/000000.png data/validation/000000.png --out drawn --json"
+    lines = [json.loads(line) for line in circles(command)[1].splitlines()]
+    assert [line["drawn"] for line in lines] == ["drawn/000000.png", "drawn/000000-2.png"]
+    for line in lines:
+        assert FOUND_COLOUR in {colour for _, colour in Image.open(line["drawn"]).getcolors(2**20)}
+    assert "pass --overwrite" in circles(command)[2]
+    assert circles(f"{command} --overwrite")[0] == 0
+    assert (
+        "one of the pictures to read" in circles("detect data/test --out data/test --overwrite")[2]
+    )
+
+
 def test_evaluate_takes_a_data_set_a_split_or_fresh_pictures(circles):
     for arguments, images in (("data", 5), ("data/validation", 4), ("--count 7 --no-fit", 7)):
         scores = json.loads(circles(f"evaluate {arguments} --json")[1])
@@ -44,8 +59,10 @@ def test_evaluate_takes_a_data_set_a_split_or_fresh_pictures(circles):
     assert circles("evaluate data --noise-level 0.9")[0] == 2
 
 
+@pytest.mark.slow
 def test_the_baseline_learns_and_its_export_scores_as_it_did(circles, tmp_path):
     config = PUBLISHED.model_dump() | {"batch_size": 16, "num_epochs": 4, "lr": 0.001}
+    config["save_every"] = 2
     (tmp_path / "config.json").write_text(json.dumps(config))
     command = "train --network baseline --data data --config config.json --out run"
     assert circles(command)[0] == 0
@@ -55,13 +72,24 @@ def test_the_baseline_learns_and_its_export_scores_as_it_did(circles, tmp_path):
     assert scores["mean_iou"] == pytest.approx(float(last["test_mean_iou"]), abs=1e-4)
     assert "takes only 32x32" in circles("evaluate --model run/model")[2]
     assert "earlier run" in circles(command)[2]
+    kept = [read_checkpoint(tmp_path / f"run/checkpoint-{epochs}.pt") for epochs in (2, 4)]
+    assert [len(checkpoint["history"]) for checkpoint in kept] == [2, 4]
+
+    record = (tmp_path / "run/run.json").read_text()
+    assert "was started with seed 0" in circles(f"{command} --resume --seed 1")[2]
+    assert "with network baseline" in circles("train --out run --resume")[2]
+    Image.new("L", (32, 32)).save("data/train/000000.png")
+    assert "on other pictures" in circles(f"{command} --resume")[2]
+    assert (tmp_path / "run/run.json").read_text() == record
 
 
+@pytest.mark.slow
 def test_the_default_trains_resumes_and_exports(circles, monkeypatch):
     monkeypatch.setattr(default, "VALIDATION_COUNT", 2)
     monkeypatch.setattr(default, "CALIBRATION_COUNT", 8)
     assert circles("train --out run --minutes 0.001")[0] == 0
     assert circles("train --out run --minutes 0.001 --resume")[0] == 0
+    assert "was started with minutes 0.001" in circles("train --out run --minutes 2 --resume")[2]
     assert circles("evaluate data --model run/model")[0] == 0
 
 

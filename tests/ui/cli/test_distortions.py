@@ -5,8 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from tests.distortion_pictures import write_photos
+from tests.distortion_pictures import textured, write_photos
+from toolsight.stream.distortions.drawing import FAULT_COLOUR
 from toolsight.training.distortions import exporting
 
 
@@ -26,10 +28,17 @@ def test_detect_goes_on_after_an_unreadable_picture(distortions):
     code, out, err = distortions("detect broken.png photos/photo0.png data/test --json")
     assert (code, err.splitlines()[-1]) == (1, "error: broken.png: not a picture")
     clean, *damaged = map(json.loads, out.splitlines())
-    assert clean == {"file": "photos/photo0.png", "distortions": []}
+    assert clean == {"file": "photos/photo0.png", "distortions": [], "faults": []}
     assert [list(line["distortions"][0]) for line in damaged] == [["kind", "confidence", "box"]] * 2
 
 
+def test_detect_names_a_fault_of_the_whole_picture_and_saves_it_drawn(distortions):
+    Image.fromarray(textured() // 5).save("dim.png")
+    assert distortions("detect dim.png --out drawn")[1] == "dim.png: dark\n"
+    assert Image.open("drawn/dim.png").getpixel((0, 100)) == FAULT_COLOUR
+
+
+@pytest.mark.slow
 def test_detect_and_generate_need_no_torch(distortions):
     script = (
         "import sys; sys.modules['torch'] = None; from toolsight.ui.cli.main import app\n"
@@ -50,10 +59,15 @@ def test_evaluate_prints_scores_and_keeps_an_earlier_chart(distortions):
     assert "of 8 regions" in distortions("evaluate data --split all")[1]
 
 
+@pytest.mark.slow
 def test_a_trained_model_is_ready_for_detect(distortions, monkeypatch):
     monkeypatch.setattr(exporting, "PARITY_PICTURES", 1)
     options = "--backbone mobilenet --no-pretrained --steps 1 --batch 2"
-    assert distortions(f"train data --out run {options}")[:2] == (0, "run/model\n")
+    assert "used as it is" in distortions(f"train data --out run --one-channel {options}")[2]
+    options += " --one-channel --wrong-labels 0.5"
+    assert distortions(f"train photos --out run {options}")[:2] == (0, "run/model\n")
+    settings = json.loads(Path("run/run.json").read_text())["settings"]
+    assert (settings["one_channel"], settings["wrong_label_share"]) == (True, 0.5)
     assert distortions("detect data/test --model run/model")[0] == 0
 
 
