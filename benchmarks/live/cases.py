@@ -16,11 +16,12 @@ from benchmarks.live.rig import numbered_clip, verdict
 from toolsight.stream.analysis.recording import describe_run
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.live.case_cutting import cut_case
-from toolsight.stream.live.feed_folder import RECORDINGS, FeedFolder
+from toolsight.stream.live.feed_folder import FeedFolder
 from toolsight.stream.live.messages import LiveCase
 from toolsight.stream.live.settings import FeedSettings, LocalCamera
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.recorder import Recorder
+from toolsight.stream.results.recordings import RECORDINGS
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.detection import Detection
 from toolsight.stream.settings.smoothing import DEFAULT_LIVE_DELAY_S, Smoothing

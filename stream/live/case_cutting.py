@@ -11,7 +11,7 @@ from toolsight.stream.analysis.rebuilding import refresh
 from toolsight.stream.common.boxes import Box
 from toolsight.stream.errors import InputError, ToolsightError
 from toolsight.stream.hands.states import NotLooked, Observation
-from toolsight.stream.live.feed_folder import FOR_CASES, RECORDINGS, FeedFolder
+from toolsight.stream.live.feed_folder import FOR_CASES, FeedFolder
 from toolsight.stream.live.messages import LiveCase
 from toolsight.stream.live.settings import FOOTAGE
 from toolsight.stream.report.page import render_report
@@ -20,6 +20,7 @@ from toolsight.stream.results.editing import edit, store
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.manifest import Manifest
 from toolsight.stream.results.recorder import Recorder
+from toolsight.stream.results.recordings import NAME_ROUNDING_S
 from toolsight.stream.results.source import describe_source, routes_to
 from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.view import View
@@ -31,7 +32,6 @@ from toolsight.stream.video.footage import write_footage
 from toolsight.stream.video.frame import LARGEST_VIDEO_WH
 from toolsight.stream.video.geometry import Geometry, Orientation
 
-NAME_ROUNDING_S: Final = 0.002
 LATE_FOOTAGE_S: Final = 2.0
 """A case begins with its footage if that is this late at most. If later, it gets no clip."""
 RESTARTED: Final = "toolsight was restarted"
@@ -51,7 +51,7 @@ class _Part(NamedTuple):
 
 def cut_case(case: LiveCase, feed: FeedFolder, out: Path) -> Path | None:
     """None if there was no frame. A folder that exists is replaced, and keeps its edits."""
-    videos = [v for v in (*feed.videos(RECORDINGS), *feed.videos(FOR_CASES)) if v.run in case.runs]
+    videos = [v for v in (*feed.videos(), *feed.videos(FOR_CASES)) if v.run in case.runs]
     start_utc_s = case.start_utc_s
     if videos and 0 < (late_s := min(videos).utc_s - start_utc_s) <= LATE_FOOTAGE_S:
         start_utc_s += late_s - NAME_ROUNDING_S

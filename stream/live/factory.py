@@ -8,13 +8,7 @@ from pathlib import Path
 from typing import Final
 
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.live.feed_folder import (
-    ANNOTATED,
-    FOR_CASES,
-    RECORDINGS,
-    FeedFolder,
-    utc_in_name,
-)
+from toolsight.stream.live.feed_folder import ANNOTATED, FOR_CASES, FeedFolder
 from toolsight.stream.live.feed_list import Source, list_feeds
 from toolsight.stream.live.messages import Update
 from toolsight.stream.live.session import LiveSession
@@ -29,6 +23,7 @@ from toolsight.stream.live.sinks.sink import Sink
 from toolsight.stream.live.sources.camera import Camera
 from toolsight.stream.live.sources.replay import Replay
 from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.results.recordings import RECORDINGS, stamp
 from toolsight.stream.runtimes.contract import Goal
 from toolsight.stream.settings.detection import DEFAULT_DEVICE, Detection, Device
 from toolsight.stream.settings.smoothing import DEFAULT_LIVE_DELAY_S, Smoothing
@@ -129,7 +124,7 @@ def add_sinks(session: LiveSession, outputs: Outputs) -> None:
 
 
 def _add_files(session: LiveSession, out: Path, outputs: Outputs) -> None:
-    events = out / f"events-{utc_in_name(time.time())}-{session.run_id}.jsonl"
+    events = out / f"events-{stamp(time.time(), session.run_id)}.jsonl"
     session.add_sink(JsonLines(events, Subscription(delays_s=())))
     folders = [FeedFolder(out, source.settings, session.run_id) for source in session.sources]
     retention = Retention(folders, outputs)

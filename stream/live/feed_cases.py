@@ -10,9 +10,9 @@ from toolsight.stream.errors import InputError
 from toolsight.stream.figures.case_finder import CaseEvent, CaseFinder
 from toolsight.stream.figures.details import checked_details
 from toolsight.stream.hands.states import HandState
-from toolsight.stream.live.feed_folder import stamped_name
 from toolsight.stream.live.messages import EventKind, LiveCase, PendingEvent
 from toolsight.stream.live.sources.source import LiveSource
+from toolsight.stream.results.recordings import stamp
 
 PREPARATION_S: Final = 60.0
 """Work that was found this shortly before a marked start was getting ready, and is no case."""
@@ -132,7 +132,7 @@ class FeedCases:
                 self._begin(self._new(max(start_s, free_from_s)))
 
     def _new(self, start_s: float) -> LiveCase:
-        name = stamped_name(self._source.settings.file_name, start_s, self._run_id)
+        name = f"{self._source.settings.file_name}-{stamp(start_s, self._run_id)}"
         return LiveCase(name, start_s, runs=(self._run_id,))
 
     def _begin(self, case: LiveCase) -> LiveCase:

@@ -8,15 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from toolsight.stream.live.feed_folder import (
-    ANNOTATED,
-    FOR_CASES,
-    RECORDINGS,
-    FeedFolder,
-    stored_in,
-)
+from toolsight.stream.live.feed_folder import ANNOTATED, FOR_CASES, FeedFolder
 from toolsight.stream.live.settings import FOOTAGE, Outputs
 from toolsight.stream.live.sinks.sink import log
+from toolsight.stream.results.recordings import RECORDINGS, runs_in, stored_in
 
 CHECK_EVERY_S: Final = 5.0
 
@@ -32,7 +27,7 @@ class Retention:
         self._due_at = 0.0 if hours or gigabytes else math.inf
         self._lock = threading.Lock()
         for folder in folders if hours or gigabytes else ():
-            known = folder.runs_of_any_camera()
+            known = runs_in(folder.path)
             if count := sum(video.run not in known for video in folder.videos()):
                 where = folder.path / RECORDINGS
                 log.warning("%s holds %d recordings of an unknown camera, which stay", where, count)

@@ -2,6 +2,7 @@ import csv
 import errno
 import json
 import os
+import shutil
 import threading
 import time
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.media import decoded
+from tests.media import decoded, number_in, numbered
 from tests.needs import free_port
 from tests.stream.live.scripted import (
     ScriptedDetector,
@@ -30,15 +31,19 @@ from toolsight.stream.distortions import health
 from toolsight.stream.distortions.kinds import Distortion
 from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.live.factory import add_sinks
-from toolsight.stream.live.feed_folder import RECORDINGS, FeedFolder, stamped_name
+from toolsight.stream.live.feed_folder import FeedFolder
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import Outputs
 from toolsight.stream.live.sinks import sink
 from toolsight.stream.live.sinks.retention import Retention
 from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.results.editing import edit
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.recorder import Recorder
+from toolsight.stream.results.recordings import RECORDINGS, recorded_footage, stamp
+from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.view import View
+from toolsight.stream.tracking.edits import AddMask
 
 
 def rows(path):
@@ -125,10 +130,10 @@ def test_only_this_cameras_own_old_video_is_deleted(tmp_path, caplog):
     mine, neighbour = folder("rtsp://recorder/1", "0123abcd"), folder("rtsp://recorder/2", "2" * 8)
     assert mine.path == neighbour.path
     ours = [mine.new_video(RECORDINGS, 1e9 + n) for n in range(4)]
-    ours[0] = tmp_path / "cases" / stamped_name("recorder", 1e9, "0123abcd") / "footage.mp4"
+    ours[0] = tmp_path / "cases" / f"recorder-{stamp(1e9, '0123abcd')}" / "footage.mp4"
     others = [ours[1].with_name("lecture.mp4"), ours[1].with_stem(f"{ours[1].stem} keep")]
     others += [neighbour.new_video(RECORDINGS, 1e9), ours[0].with_name("edits.jsonl")]
-    others.append(ours[1].with_stem(stamped_name("recorder", 1e9, "3" * 8)))
+    others.append(ours[1].with_stem(f"recorder-{stamp(1e9, '3' * 8)}"))
     for hours, path in enumerate(reversed(others + ours)):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(bytes(1000))
@@ -304,3 +309,17 @@ def test_another_view_or_model_begins_new_results(tmp_path):
     assert (first.manifest.frames, second.manifest.region) == (3, (0, 0, 40, 96))
     assert list(second.states())[-1].right.box[2] == 40
     assert list(third.states())[-1].right.tool == "scissors"
+
+
+def test_any_span_of_a_feeds_results_opens_as_video_under_later_masks(tmp_path):
+    with running(out=tmp_path, segment_minutes=1 / 60) as (_, source):
+        source.send(30, numbered(30).__next__)
+    results = Results(result_folders(tmp_path)[0])
+    frames = recorded_footage(results, Span(0.8, 2.2)).frames()
+    assert [number_in(frame.to_rgb()) for frame in frames] == list(range(8, 22))
+    edit(results, AddMask((0, 0, 128, 96)))
+    assert not recorded_footage(results, Span()).frame_at(1).to_rgb().any()
+    min(tmp_path.glob("room/recordings/*")).unlink()
+    assert recorded_footage(results, Span(0.8, 2.2)) is None
+    shutil.rmtree(next(tmp_path.glob("room/.camera-*")))
+    assert recorded_footage(results, Span(1.5, 2.2)) is None
