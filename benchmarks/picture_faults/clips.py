@@ -121,14 +121,11 @@ def write_clip(path: Path, pictures: list, change: Callable) -> None:
 
 
 def clips_of(data: Path, scene: Scene, cache: Path) -> Iterator[tuple[str | None, str, Path]]:
-    pictures = []
+    pictures, stem = [], Path(scene.source.replace("/*", "")).stem.strip("*")
     for (kind, name), change in CHANGES.items():
         if kind == "moved" and not scene.fixed:
             continue
-        path = (
-            cache
-            / f"{Path(scene.source.replace('/*', '')).stem.strip('*')} {scene.start_s} {kind} {name}.mp4"
-        )
+        path = cache / f"{stem} {scene.start_s} {kind} {name}.mp4"
         if not path.exists():
             pictures = pictures or pictures_of(data, scene)
             write_clip(path, pictures, change)

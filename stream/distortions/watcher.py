@@ -66,6 +66,11 @@ class PictureWatcher:
         self._checked_s = self._saved_s = -math.inf
         self._latest_s = 0.0
 
+    @property
+    def unchanged_s(self) -> float:
+        """For how long the checks have found the same picture. Any thread may ask."""
+        return picture.unchanged_s if (picture := self._picture) else 0.0
+
     def due(self, time_s: float) -> bool:
         """Whether the whole picture would be checked at this time."""
         since_s = time_s - self._checked_s

@@ -53,6 +53,7 @@ class WholePicture:
     def interrupt(self) -> None:
         """Nothing is known across an outage, but a camera that was moved stays so."""
         self.faults = {kind: start for kind, start in self.faults.items() if kind == "moved"}
+        self.unchanged_s = 0.0
         self._still: tuple[Sample, float] | None = None
         self._suspected: dict[PictureFault, tuple[float, float]] = {}
         self._clear_s: dict[PictureFault, float] = {}
@@ -62,7 +63,8 @@ class WholePicture:
         black = is_black(sample)
         if self._still is None or black or not is_unchanged(sample, self._still[0]):
             self._still = sample, time_s
-        frozen = time_s - self._still[1] >= FROZEN_AFTER_S
+        self.unchanged_s = time_s - self._still[1]
+        frozen = self.unchanged_s >= FROZEN_AFTER_S
         self._set("frozen", self._still[1] if frozen else None, time_s)
         judgement = Judgement("black") if black else self._normal.judge(*measure(sample))
         fault, same_scene = judgement

@@ -73,8 +73,14 @@ def distort_picture(
         recipe: What to add. By default, one region of any kind.
         seed: The same seed gives the same result. None gives another each time.
     """
-    pixels, random = fitted(as_pixels(picture)), np.random.default_rng(seed)
-    return distort(pixels, recipe or Recipe(), random, TRIES_FOR_ONE_PICTURE)
+    pixels, recipe = fitted(as_pixels(picture)), recipe or Recipe()
+    # Whether a change can be seen must not depend on the seed, so one fixed search decides.
+    always = replace(recipe, clean_share=0)
+    fixed = distort(pixels, always, np.random.default_rng(0), TRIES_FOR_ONE_PICTURE)
+    if not fixed.regions:
+        return fixed
+    sample = distort(pixels, recipe, np.random.default_rng(seed), TRIES_FOR_ONE_PICTURE)
+    return sample if sample.regions or recipe.clean_share else fixed
 
 
 def fitted(pixels: Pixels, name: object = "the picture") -> Pixels:

@@ -99,6 +99,13 @@ def test_black_and_frozen_are_told_from_their_start():
     ]
 
 
+def test_a_still_picture_is_known_before_it_is_an_event():
+    feed = started()
+    assert feed.play([room()] * 4) == [] and feed.watcher.unchanged_s == 1.5
+    feed.watcher.interrupt()
+    assert feed.watcher.unchanged_s == 0
+
+
 def test_a_frozen_picture_is_noticed_through_an_encoder(tmp_path, shared_data):
     still = next(VideoFile(shared_data / "videos/side_view.mp4").frames()).to_rgb()
     video = write_video(tmp_path / "frozen.mp4", [still] * 40, rate=5, options={"g": "5"})
