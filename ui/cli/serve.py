@@ -3,8 +3,9 @@
 import gc
 import signal
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Final
 
 import typer
 
@@ -12,7 +13,12 @@ from toolsight.stream.errors import SettingsError
 from toolsight.stream.live import settings as live_defaults
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import Outputs, check_delay
-from toolsight.stream.settings.detection import DEFAULT_DEVICE
+from toolsight.stream.settings.detection import (
+    DEFAULT_DEVICE,
+    DEFAULT_NETWORK,
+    Detection,
+    parse_looks,
+)
 from toolsight.stream.settings.smoothing import (
     DEFAULT_LIVE_DELAY_S,
     DEFAULT_SMOOTHER,
@@ -24,6 +30,8 @@ from toolsight.ui.cli import live, options
 from toolsight.ui.cli.terminal import say
 from toolsight.ui.web.access.users import Users
 from toolsight.ui.web.settings import LOGIN_VARIABLE, Serving, is_loopback
+
+FEEDS_IN_LIBRARY: Final = ".feeds"
 
 app = typer.Typer()
 
@@ -63,6 +71,8 @@ def serve(
     circle_model: Annotated[Path | None, typer.Option(help="Default: the bundled one.")] = None,
     distortion_model: Annotated[Path | None, typer.Option(help="Default: the bundled one.")] = None,
     device: options.DeviceOption = DEFAULT_DEVICE,
+    network: options.NetworkOption = DEFAULT_NETWORK,
+    looks: options.LooksOption = None,
     smoother: options.SmootherOption = DEFAULT_SMOOTHER,
     delay: Annotated[
         str,
@@ -73,19 +83,24 @@ def serve(
     segment_minutes: live.SegmentOption = live_defaults.DEFAULT_SEGMENT_MINUTES,
     keep_hours: live.KeepHoursOption = None,
     keep_gb: live.KeepGbOption = None,
+    record: live.RecordOption = "always",
+    annotate: live.AnnotateOption = False,
+    find_cases: live.FindCasesOption = True,
     jsonl: live.JsonlOption = None,
     events: live.EventsOption = None,
     mqtt: live.MqttOption = None,
     metrics: live.MetricsOption = None,
+    control: live.ControlOption = False,
     mirror: options.MirrorOption = False,
     crop: options.CropOption = None,
     mask: options.MaskOption = None,
+    hands_only: options.HandsOnlyOption = False,
     health: options.HealthOption = False,
     timeout: live.TimeoutOption = live_defaults.DEFAULT_TIMEOUT_S,
     ca_file: live.CaFileOption = None,
     loop: live.LoopOption = False,
 ) -> None:
-    """The web app: live feeds, recordings, circles and distortions.
+    """The web app: watch feeds, and analyse, correct, teach and compare recordings.
 
     The options from --out on are those of `live`, and apply to the feeds of --source alone.
     """
@@ -104,19 +119,27 @@ def serve(
         mqtt,
         ca_file,
         metrics,
+        record,
+        annotate,
+        find_cases,
+        control=control,
     )
-    view = options.view_from(mirror, crop, mask)
+    view = options.view_from(mirror, crop, mask, hands_only)
+    detection = Detection(network, parse_looks(looks))
     if not sources and (outputs != Outputs() or view != View() or health or loop):
         raise SettingsError("the options from --out on apply to feeds: add --source")
     # A file that only a page shows would be over before anyone looks.
     loop = loop or outputs == Outputs()
     feeds = sources and list_feeds(
-        sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file
+        sources, view=view, timeout_s=timeout, loop=loop, ca_file=ca_file, detection=detection
     )
+    if feeds and results:
+        outputs = _with_library(outputs, results)
     # Collecting the imports' many objects would slow the start, and later hold up frames.
     gc.disable()
     from toolsight.stream.live.factory import live_session
     from toolsight.ui.web import server
+    from toolsight.ui.web.live.choices import Choices
     from toolsight.ui.web.live.wall import Wall
     from toolsight.ui.web.models import Models
 
@@ -126,13 +149,25 @@ def serve(
     if not (certificate or public_url or is_loopback(host)):
         say("warning: without --certificate, passwords and video cross the network unencrypted")
     with suppress(KeyboardInterrupt), server.listen(serving) as listener:
-        models = Models(model, circle_model, distortion_model, device)
+        models = Models(model, circle_model, distortion_model, device, network)
         session = None
         if feeds:
             session = live_session(feeds, smoothing, outputs, health=health, detector=models.hands)
-        with Wall(models.hands, smoothing, session) as wall:
+        choices = Choices(serving.state_files("live-tab.json") if feeds else ())
+        with Wall(
+            models.hands, smoothing, detection, session, choices, outputs.cases_folder
+        ) as wall:
             server.serve(serving, listener, models, wall, _announce)
     live.leave(0)
+
+
+def _with_library(outputs: Outputs, library: Path) -> Outputs:
+    """Cases go into it. Without --out, the only video stored is of cases that a person starts."""
+    if outputs.out:
+        return replace(outputs, library=library)
+    out = library / FEEDS_IN_LIBRARY
+    record = "cases" if outputs.video else outputs.record
+    return replace(outputs, out=out, library=library, record=record, find_cases=False)
 
 
 def _stop_cleanly_on_signals() -> None:

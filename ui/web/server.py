@@ -108,7 +108,7 @@ def _application(context: AppContext, ready: Callable[[], None]) -> FastAPI:
             yield
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
-    app.include_router(live_routes(context.wall))
+    app.include_router(live_routes(context))
     for router in library_routes(context):
         app.include_router(router)
     app.add_route("/run", lambda _: JSONResponse(context.run))

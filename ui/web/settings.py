@@ -1,7 +1,6 @@
 """Settings of the server, and their defaults. Nothing heavy is imported here."""
 
 import ipaddress
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
@@ -46,12 +45,12 @@ class Serving:
     def max_upload_bytes(self) -> int:
         return int(self.max_upload_gb * 1e9)
 
-    @property
-    def kept_logins(self) -> Path:
-        if self.library:
-            return self.library / f".logins-{self.port}.json"
-        state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")  # noqa: PTH111 (Path's raises without a home)
-        return Path(state, "toolsight", f"logins-{self.port}.json")
+    def state_files(self, name: str) -> list[Path]:
+        """Where a small file outlasts a restart, the likeliest to be writable first."""
+        from toolsight.stream.live.camera_memory import state_folder
+
+        in_library = [self.library / f".{name}"] if self.library else []
+        return [*in_library, state_folder() / name]
 
     @property
     def path_prefix(self) -> str:

@@ -59,7 +59,7 @@ def room(footage, tmp_path_factory):
     with serving(
         *("--certificate", certificate, "--key", key, "--results", library, "--jsonl", lines),
         *("--source", f"Room 1={footage.clip}", "--source", f"Room 2={off}"),
-        *("--loop", "--mask", ",".join(map(str, MASK))),
+        *("--network", "fast", "--loop", "--mask", ",".join(map(str, MASK))),
         TOOLSIGHT_LOGIN=":".join(LOGIN.values()),
     ) as running:
         yield SimpleNamespace(

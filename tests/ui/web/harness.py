@@ -1,8 +1,11 @@
 """A real server and a real browser, for the tests and the benchmark."""
 
 import asyncio
+import base64
+import io
 import json
 import os
+import signal
 import struct
 import subprocess
 import tempfile
@@ -11,8 +14,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
+import numpy as np
 from anyio.from_thread import start_blocking_portal
-from playwright.sync_api import sync_playwright
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
 from websockets.asyncio.client import connect
 
 from tests.needs import command, free_port, program
@@ -46,12 +51,13 @@ def serving(*arguments, port=None, **environment):
     with tempfile.TemporaryDirectory() as folder:
         log, temporary = Path(folder, "log"), Path(folder, "temporary")
         temporary.mkdir()
+        own = {"PATH": "", "TMPDIR": str(temporary), "XDG_STATE_HOME": folder}
         with log.open("wb") as output:
             process = subprocess.Popen(
                 command("serve", "--port", port, *arguments),
                 stdout=output,
                 stderr=output,
-                env=os.environ | {"PATH": "", "TMPDIR": str(temporary)} | environment,
+                env=os.environ | own | environment,
             )
         try:
             wait_for(
@@ -61,6 +67,7 @@ def serving(*arguments, port=None, **environment):
             scheme = "https" if "--certificate" in arguments else "http"
             yield Server(f"{scheme}://127.0.0.1:{port}", process, log, temporary)
         finally:
+            process.send_signal(signal.SIGCONT)
             process.terminate()
             try:
                 process.wait(30)
@@ -96,13 +103,43 @@ def open_tab(page, name):
     page.get_by_role("tab", name=name, exact=True).click()
 
 
+def hand(page, side, view="causal"):
+    return page.locator(f"[data-view={view}] [data-side={side}] output")
+
+
+def shown(page, field):
+    return page.locator(f"[data-show={field}]")
+
+
+def pixels_of(canvas):
+    """What a canvas holds, as RGBA, at its own size."""
+    content = base64.b64decode(canvas.evaluate("canvas => canvas.toDataURL()").partition(",")[2])
+    return np.array(Image.open(io.BytesIO(content)).convert("RGBA"), int)
+
+
+def picture(page):
+    return pixels_of(page.locator("[data-view=causal] .ts-screen canvas"))[..., :3]
+
+
+def start_webcam(page):
+    """Gives the camera's track, once its frames have come back."""
+    page.evaluate("""() => {
+        const devices = navigator.mediaDevices, ask = devices.getUserMedia.bind(devices);
+        devices.getUserMedia = async (wanted) => (window.camera = await ask(wanted));
+    }""")
+    page.get_by_role("button", name="Use my webcam").click()
+    expect(shown(page, "name")).to_have_text("Your webcam")
+    expect(shown(page, "state")).to_have_text("live")
+    return page.evaluate_handle("camera.getTracks()[0]")
+
+
 def upload(page, *files):
     """Through the drop zone of the tab that is showing."""
     page.locator(".ts-drop[data-ready]:visible input").set_input_files(files)
 
 
 @contextmanager
-def live_socket(url, view_request=None, cookies=None, **options):
+def live_socket(url, feed="Room 1", view_request=None, cookies=None, **options):
     """What a page opens, without the page.
 
     The blocking client of websockets reads and writes one TLS socket from two threads, and now and
@@ -118,7 +155,10 @@ def live_socket(url, view_request=None, cookies=None, **options):
         )
         socket.send(
             json.dumps(
-                {"view_request": {"feeds": [0], "focus": 0, "delay": 0.5} | (view_request or {})}
+                {
+                    "view_request": {"feeds": [feed], "focus": feed, "delay": 0.5}
+                    | (view_request or {})
+                }
             )
         )
         yield socket

@@ -3,12 +3,15 @@
 import re
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.needs import ROOT, free_port, program
 from tests.stream.live.servers import Process, self_signed
 from tests.ui.web.harness import LOGIN, log_in, open_tab, serving, upload
 from toolsight.ui.web.access.accounts import FAILURES_A_MINUTE
+
+pytestmark = pytest.mark.slow
 
 
 def nginx(folder, port, upstream):

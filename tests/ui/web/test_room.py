@@ -16,6 +16,8 @@ from tests.stream.live.servers import wait_for
 from tests.ui.web.harness import LOGIN, MASK, live_socket, log_in, open_tab, unpack, upload
 from toolsight.ui.web.live.viewer import UNCONFIRMED_FRAMES
 
+pytestmark = pytest.mark.slow
+
 
 def frames(socket, count, confirm=True):
     found = {}
@@ -34,11 +36,11 @@ def test_the_wall_shows_each_feed_and_a_job_outlives_its_page(visit, room, foota
     expect(page.get_by_role("alert")).to_have_text("Wrong name or password.")
     log_in(page)
     tiles = page.locator(".ts-tile")
-    expect(tiles.first).to_contain_text("Left: forceps · Right: needle driver")
+    expect(tiles.first).to_contain_text("Left: forceps Right: needle driver")
     expect(tiles.locator(".ts-state")).to_have_text(["live", "reconnecting"])
     tiles.last.click()
     expect(page.locator("[data-show=name]")).to_have_text("Room 2")
-    expect(page.locator("[data-view=causal] .ts-screen p")).to_contain_text("reconnecting: ")
+    expect(page.locator("[data-view=causal] .ts-screen > p")).to_contain_text("does not answer: ")
     assert "camera-secret" not in page.content() + room.log.read_text()
 
     open_tab(page, "Recordings")
@@ -101,6 +103,7 @@ def test_viewers_share_each_encoding_and_a_stalled_one_slows_nobody(room, member
         wait_for(lambda: feed()["viewers"] == 3)
         seen = frames(quick, 40)
         assert len(frames(stalled, UNCONFIRMED_FRAMES, confirm=False)) == UNCONFIRMED_FRAMES
+        stalled.send(json.dumps({"clock": 0}))
         assert "status" in unpack(stalled.recv(45))[0]
         frames(other, 1)
     wait_for(lambda: feed()["viewers"] == 0)

@@ -16,6 +16,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from tests.ui.web.harness import live_socket, open_tab, upload
 from toolsight.ui.web.live.webcam import STAMP
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def visitor(server):
@@ -127,15 +129,17 @@ def jpeg(size):
     "message",
     [
         pytest.param(b"", id="empty"),
-        pytest.param(STAMP.pack(0, 1) + b"no picture", id="no picture"),
-        pytest.param(STAMP.pack(0, 1) + jpeg((4000, 4000)), id="vast"),
-        pytest.param(STAMP.pack(0, float("nan")) + jpeg((64, 48)), id="no time"),
+        pytest.param(STAMP.pack(1) + b"no picture", id="no picture"),
+        pytest.param(STAMP.pack(1) + jpeg((4000, 4000)), id="vast"),
+        pytest.param(STAMP.pack(float("nan")) + jpeg((64, 48)), id="no time"),
         pytest.param(json.dumps({"view_request": {"delay": 1e9}}), id="long delay"),
+        pytest.param('{"clock": NaN}', id="no clock"),
+        pytest.param(json.dumps({"command": {"feed": "", "action": "run"}}), id="no command"),
         pytest.param("[" * 10_000, id="nested"),
     ],
 )
 def test_a_bad_message_closes_the_socket(server, message):
-    with live_socket(server.url, {"feeds": []}) as live:
+    with live_socket(server.url) as live:
         live.send(message)
         with pytest.raises(ConnectionClosed, match="1008"):
             for _ in range(60):

@@ -7,17 +7,11 @@ import re
 import shutil
 import zipfile
 
-import numpy as np
-from PIL import Image
 from playwright.sync_api import expect
 
 from tests.ui.web.harness import open_tab, upload
 
 HOSTILE_NAME = "<img src=x onerror=alert(1)> ${7*7} {{x}} 100% #1 ניתוח"
-
-
-def hand(page, view, side):
-    return page.locator(f"[data-view={view}] [data-side={side}] output")
 
 
 def recording(page, name):
@@ -39,46 +33,6 @@ def download(page, title):
 def tools_in(table, side):
     rows = csv.DictReader(io.StringIO(table.decode()))
     return {row["tool"] for row in rows if row["hand"] == side}
-
-
-def test_live_plays_the_example_at_once_and_the_delay_can_be_changed(page):
-    expect(hand(page, "ahead", "right")).to_have_text("needle driver")
-    expect(page.locator("[data-show=state]")).to_have_text("live")
-    for figure in ("fps", "latency", "dropped"):
-        expect(page.locator(f"[data-show={figure}]")).to_have_text(re.compile(r"^\d+$"))
-    frames_behind = """([least, most]) => {
-        const [now, ahead] = [...document.querySelectorAll(".ts-view .ts-screen canvas")];
-        const behind = now.dataset.frame - ahead.dataset.frame;
-        return least <= behind && behind <= most && !ahead.nextElementSibling.textContent;
-    }"""
-    page.wait_for_function(frames_behind, arg=[30, 45])
-    page.get_by_label("Delay in seconds").fill("0.25")
-    page.wait_for_function(frames_behind, arg=[7, 20])
-
-
-def test_the_right_hand_is_called_right_through_the_webcam(page, footage):
-    page.get_by_role("button", name="Use my webcam").click()
-    for view in ("causal", "ahead"):
-        expect(hand(page, view, "right")).to_have_text("needle driver")
-        expect(hand(page, view, "left")).to_have_text("forceps")
-    expect(page.locator("[data-show=name]")).to_have_text("Your webcam")
-
-    shot = page.locator("[data-view=causal] .ts-screen canvas").screenshot()
-    shown = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int)
-    _, blue_columns = np.nonzero(abs(shown - (0, 114, 178)).sum(2) < 30)
-    in_the_left_half = footage.right_box[0] + footage.right_box[2] < 1
-    assert (np.median(blue_columns) < shown.shape[1] / 2) == in_the_left_half
-
-    page.locator(".ts-mirror input").check()
-    expect(hand(page, "causal", "left")).to_have_text("needle driver")
-
-
-def test_leaving_the_live_tab_lets_go_of_the_camera(page):
-    open_tab(page, "Live")
-    expect(page.locator("[data-show=state]")).to_have_text("live")
-    open_tab(page, "Library")
-    expect(page.get_by_text("Nothing to compare yet")).to_be_visible()
-    expect(page.locator(".ts-webcam")).to_have_text("Use my webcam")
 
 
 def test_an_upload_gives_a_video_that_the_timeline_seeks_and_downloads(page, footage):

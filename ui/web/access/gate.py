@@ -43,7 +43,8 @@ class Gate:
 
     def __init__(self, app: ASGIApp, serving: Serving) -> None:
         self._app, self._serving = app, serving
-        self._accounts = serving.users and Accounts(serving.users, serving.kept_logins)
+        kept_logins = serving.state_files(f"logins-{serving.port}.json")[0]
+        self._accounts = serving.users and Accounts(serving.users, kept_logins)
         # A cookie is sent to every port of its host.
         self._cookie = f"toolsight-{serving.port}"
 

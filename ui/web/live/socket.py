@@ -1,89 +1,126 @@
 """The one WebSocket of a page. static/connection.js is its other end."""
 
 import asyncio
+import time
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Final
+from typing import Any, Final
 
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
-from pydantic import TypeAdapter, ValidationError
+from fastapi import APIRouter, Request, WebSocket, WebSocketDisconnect
+from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from toolsight.stream.errors import InputError
-from toolsight.ui.web.live.tracks import DELAYS_S
-from toolsight.ui.web.live.viewer import Viewer, ViewRequest, pack
-from toolsight.ui.web.live.wall import Wall
-from toolsight.ui.web.live.webcam import Webcam
+from toolsight.ui.web.context import AppContext
+from toolsight.ui.web.live import webcam
+from toolsight.ui.web.live.commands import Command
+from toolsight.ui.web.live.viewer import DELAYS_S, ViewRequest, pack
+from toolsight.ui.web.live.visit import Visit
 
 MAX_MESSAGE_BYTES: Final = 2 << 20
 MAX_VIEWERS: Final = 100
-STATUS_EVERY_S: Final = 0.5
+WAITING_COMMANDS: Final = 20
+CHECK_LOGIN_EVERY_S: Final = 0.25
 REFUSED: Final = 1008
 TRY_LATER: Final = 1013
 
 
 @dataclass(frozen=True)
 class Note:
-    """From the page: what it wants to see, or that it has drawn a frame of a feed."""
+    """From the page: one of these."""
 
+    clock: FiniteFloat | None = None
+    """The page's own time. It is answered with the feeds' status."""
+    drawn: str | None = None
+    """It has drawn a frame of this feed."""
     view_request: ViewRequest | None = None
-    drawn: int | None = None
+    command: Command | None = None
 
 
-def live_routes(wall: Wall) -> APIRouter:
-    router, notes = APIRouter(), TypeAdapter(Note)
+NOTES: Final = TypeAdapter(Note)
 
-    async def listen(socket: WebSocket, viewer: Viewer) -> None:
-        webcam = Webcam(wall.detector, wall.smoothing.method)
-        while (message := await socket.receive())["type"] == "websocket.receive":
-            if (jpeg := message.get("bytes")) is not None:
-                await socket.send_bytes(
-                    await asyncio.to_thread(webcam.answer, jpeg, viewer.view_request)
-                )
-            elif (note := notes.validate_json(message["text"])).drawn is not None:
-                viewer.confirm(note.drawn)
-            elif note.view_request and note.view_request.delay in DELAYS_S:
-                viewer.view_request = note.view_request
-            else:
-                raise InputError("that delay is not offered")
 
-    async def send_frames(socket: WebSocket, viewer: Viewer) -> None:
-        while await viewer.woken.wait():
-            viewer.woken.clear()
-            for content in viewer.due():
-                await socket.send_bytes(content)
+class Conversation:
+    def __init__(self, socket: WebSocket, visit: Visit) -> None:
+        self._socket, self._visit, self._viewer = socket, visit, visit.viewer
+        self._commands: asyncio.Queue[Command] = asyncio.Queue(WAITING_COMMANDS)
 
-    async def send_status(socket: WebSocket, viewer: Viewer) -> None:
-        while socket.state.admitted():
-            feeds = wall.status()
-            for number, feed in enumerate(feeds):
-                feed["dropped"] += viewer.skipped[number]
-                feed["latency_ms"] = viewer.latency_ms.get(number)
-            await socket.send_bytes(pack({"status": feeds}))
-            await asyncio.sleep(STATUS_EVERY_S)
-        raise InputError("logged out")
-
-    @router.websocket("/live")
-    async def live(socket: WebSocket) -> None:
-        await socket.accept()
-        if len(wall.viewers) >= MAX_VIEWERS:
-            return await socket.close(TRY_LATER, f"{MAX_VIEWERS} pages are watching already")
-        viewer = Viewer()
-        wall.viewers.add(viewer)
-        tasks = [
-            asyncio.create_task(job(socket, viewer)) for job in (listen, send_frames, send_status)
-        ]
+    async def run(self) -> None:
+        jobs = self._listen, self._send_frames, self._obey, self._check_login
+        tasks = [asyncio.create_task(job()) for job in jobs]
         try:
             await next(asyncio.as_completed(tasks))
         except (InputError, ValidationError) as error:
             with suppress(WebSocketDisconnect, RuntimeError):
-                await socket.close(REFUSED, str(error).partition("\n")[0])
+                await self._socket.close(REFUSED, str(error).partition("\n")[0][:100])
         except (WebSocketDisconnect, RuntimeError):  # The page left while it was being sent to.
             pass
         finally:
-            wall.viewers.discard(viewer)
             for task in tasks:
                 task.cancel()
+            asyncio.get_running_loop().run_in_executor(None, self._visit.close)
             await asyncio.gather(*tasks, return_exceptions=True)
-        return None
+
+    async def _listen(self) -> None:
+        while (message := await self._socket.receive())["type"] == "websocket.receive":
+            if (jpeg := message.get("bytes")) is not None:
+                await asyncio.to_thread(self._visit.take_frame, jpeg)
+                await self._say({"taken": True})
+            else:
+                await self._heed(NOTES.validate_json(message["text"]))
+
+    async def _heed(self, note: Note) -> None:
+        if note.drawn is not None:
+            return self._viewer.confirm(note.drawn)
+        if note.command:
+            return await self._commands.put(note.command)
+        if note.clock is not None:
+            self._viewer.read_clock(note.clock)
+        if request := note.view_request:
+            if request.delay not in DELAYS_S:
+                raise InputError("that delay is not offered")
+            self._viewer.view_request = request
+            if request.focus != webcam.KEY and (webcam_run := self._visit.release_webcam()):
+                asyncio.get_running_loop().run_in_executor(None, webcam_run.close)
+        return await self._say(self._visit.status())
+
+    async def _send_frames(self) -> None:
+        while await self._viewer.woken.wait():
+            self._viewer.woken.clear()
+            for content in self._viewer.due():
+                await self._socket.send_bytes(content)
+
+    async def _obey(self) -> None:
+        while True:
+            problem = await asyncio.to_thread(self._visit.obey, await self._commands.get())
+            await self._say(self._visit.status() | {"done": True, "problem": problem})
+
+    async def _check_login(self) -> None:
+        while self._socket.state.admitted():
+            await asyncio.sleep(CHECK_LOGIN_EVERY_S)
+        raise InputError("logged out")
+
+    async def _say(self, content: dict[str, Any]) -> None:
+        stamp = {"at": time.monotonic(), "clock_offset": self._viewer.clock_offset_s}
+        await self._socket.send_bytes(pack(content | stamp))
+
+
+def live_routes(context: AppContext) -> APIRouter:
+    router, viewers = APIRouter(), context.wall.viewers
+
+    @router.websocket("/live")
+    async def live(socket: WebSocket) -> None:
+        await socket.accept()
+        if len(viewers) >= MAX_VIEWERS:
+            return await socket.close(TRY_LATER, f"{MAX_VIEWERS} pages are watching already")
+        visit = Visit(context, socket.state.visitor)
+        viewers.add(visit.viewer)
+        try:
+            return await Conversation(socket, visit).run()
+        finally:
+            viewers.discard(visit.viewer)
+
+    @router.get("/live/models")
+    def models(request: Request) -> list[str]:
+        return list(context.taught_models(request.state.visitor))
 
     return router

@@ -1,90 +1,95 @@
 """The server's feeds, and the pages that watch them."""
 
-import logging
-import threading
-from functools import partial
-from typing import Any, Final, Self
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self
 
 from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.live.camera_memory import camera_key
 from toolsight.stream.live.session import LiveSession
-from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.settings.detection import Detection
 from toolsight.stream.settings.smoothing import Smoothing
+from toolsight.ui.web.live import example, webcam
 from toolsight.ui.web.live.channel import Channel
-from toolsight.ui.web.live.example import NAME, play_example
-from toolsight.ui.web.live.tracks import Tracks
+from toolsight.ui.web.live.choices import Choices
+from toolsight.ui.web.live.station import Station
+from toolsight.ui.web.live.status import overview
 from toolsight.ui.web.live.viewer import Viewer
-
-BACKLOG: Final = 4
-STATES: Final = {"up": "live", "down": "reconnecting"}
-
-log = logging.getLogger("toolsight")
 
 
 class Wall:
     """A context manager, which runs the session. Without one, it shows the drawn example."""
 
     def __init__(
-        self, detector: HandDetector, smoothing: Smoothing, session: LiveSession | None
+        self,
+        detector: HandDetector,
+        smoothing: Smoothing,
+        detection: Detection,
+        session: LiveSession | None,
+        choices: Choices,
+        cases_folder: Path | None,
     ) -> None:
-        self.detector, self.smoothing, self._session = detector, smoothing, session
+        self.detector, self.smoothing, self.detection = detector, smoothing, detection
+        self.cases_folder, self.is_example = cases_folder, session is None
         self.viewers: set[Viewer] = set()
-        self._stopped = threading.Event()
-        names = [feed.name for feed in session.status()] if session else [NAME]
-        self.channels = [
-            Channel(number, name, Tracks(smoothing.method, detector.tools), self.viewers)
-            for number, name in enumerate(names)
-        ]
-        example = partial(play_example, detector=detector, stopped=self._stopped)
-        work = partial(self._relay, session) if session else example
-        self._threads = [
-            threading.Thread(target=work, args=[c], daemon=True) for c in self.channels
-        ]
+        self.stations: dict[str, Station] = {}
+        self._passing_choices, self._running = Choices(), ExitStack()
+        if session is None:
+            source = example.Example(detection, self._example_is_watched)
+            session, choices = LiveSession([source], detector, smoothing), self._passing_choices
+        self._session = session
+        for feed in session.feeds:
+            channel = Channel(feed.name, self.viewers)
+            known_as = camera_key(feed.source.settings.origin), feed.name
+            self.stations[feed.name] = Station(
+                session, feed, channel, choices, known_as, self._load
+            )
 
     def __enter__(self) -> Self:
-        for thread in self._threads:
-            thread.start()
-        if self._session:
-            self._session.start()
+        self._running.enter_context(running(self._session, list(self.stations.values())))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stopped.set()
-        if self._session:
-            self._session.stop()
-        for thread in self._threads:
-            thread.join()
+        self._running.close()
 
     def status(self) -> list[dict[str, Any]]:
-        """Without the feeds' addresses."""
-        feeds: list[dict[str, Any]] = [
-            {
-                "state": STATES.get(feed.condition, feed.condition),
-                "reason": feed.reason,
-                "dropped": feed.dropped,
-                "alerts": feed.alerts,
-            }
-            for feed in (self._session.status() if self._session else ())
-        ] or [{"state": "live", "reason": "", "dropped": 0, "alerts": ()}]
-        return [
-            feed
-            | {"name": channel.name, "dropped": feed["dropped"] + channel.dropped}
-            | {"viewers": len(channel.watchers()), "encoded": channel.encoded}
-            for channel, feed in zip(self.channels, feeds, strict=True)
-        ]
+        return [overview(station) for station in self.stations.values()]
 
-    @property
-    def is_example(self) -> bool:
-        return self._session is None
+    def models(self) -> dict[str, Path | None]:
+        """The taught model of each feed, or None."""
+        chosen = {name: station.choice.model for name, station in self.stations.items()}
+        return {name: Path(model) if model else None for name, model in chosen.items()}
 
-    def _relay(self, session: LiveSession, channel: Channel) -> None:
-        """On a thread of its own, so that the feeds' sinks never wait for a picture."""
-        wanted = Subscription([0], channel.name, pixels=True, capacity=BACKLOG, events=False)
-        with session.subscribe(wanted):
-            for update in wanted:
-                channel.dropped = wanted.dropped
-                if update.frame:
-                    channel.publish(update.frame, update.observation)
-        try:
-            session.wait()
-        except Exception as error:  # The other tabs go on.
-            log.error("%s has stopped: %s", channel.name, error)
+    def use_model(self, feed: str, model: Path | None) -> None:
+        self.stations[feed].choose(model=model and str(model))
+
+    def webcam_station(self, source: webcam.Webcam, viewer: Viewer, visitor: str) -> Station:
+        """In a session of its own, which is not started yet."""
+        session = LiveSession([source], self.detector, self.smoothing)
+        (feed,), channel = session.feeds, Channel(webcam.KEY, {viewer})
+        feed.cases.finder = None
+        return Station(
+            session, feed, channel, self._passing_choices, (visitor, visitor), self._load
+        )
+
+    def _example_is_watched(self) -> bool:
+        return bool(self.stations[example.NAME].channel.watchers())
+
+    def _load(self, model: Path) -> HandDetector:
+        in_use = (s.detector for s in self.stations.values() if s.choice.model == str(model))
+        detector = next(in_use, None) or HandDetector(model, self.detector.device, "latency")
+        detector.load()
+        return detector
+
+
+@contextmanager
+def running(session: LiveSession, stations: list[Station]) -> Iterator[None]:
+    for station in stations:
+        station.thread.start()
+    try:
+        with session:
+            yield
+    finally:
+        for station in stations:
+            station.thread.join()

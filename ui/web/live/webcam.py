@@ -1,46 +1,62 @@
-"""A page's own camera: a JPEG comes in, and its states go back."""
+"""A page's own camera as a source: its JPEGs come in over the socket."""
 
 import io
-import math
+import queue
 import struct
+import threading
+from collections.abc import Generator
+from contextlib import suppress
 from typing import Final
 
 import numpy as np
 from PIL import Image
 
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.errors import InputError
-from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.settings.smoothing import Method
-from toolsight.stream.settings.view import View
+from toolsight.stream.live.settings import FeedSettings, LocalCamera
+from toolsight.stream.settings.detection import Detection
 from toolsight.stream.video.frame import Frame
-from toolsight.ui.web.live.tracks import Tracks
-from toolsight.ui.web.live.viewer import ViewRequest, pack
+from toolsight.ui.web.live.pushed import PictureSource
 
-STAMP: Final = struct.Struct(">Id")
-"""Before each JPEG: the frame's number, and its time in seconds."""
+NAME: Final = "Webcam"
+KEY: Final = ""
+"""What a page calls its own camera. No feed has this name."""
+STAMP: Final = struct.Struct(">d")
+"""Before each JPEG: when it was taken, in seconds by the page's clock."""
 MAX_PIXELS: Final = 1920 * 1080
-MIN_INTERVAL_S: Final = 0.002
-"""Times that barely rise would fill the look-ahead without end."""
+WAITING_FRAMES: Final = 2
+POLL_S: Final = 0.1
 
 
-class Webcam:
-    def __init__(self, detector: HandDetector, method: Method) -> None:
-        self._detector, self._tracks = detector, Tracks(method, detector.tools)
-        self._time_s = -math.inf
+def read_frame(message: bytes) -> tuple[float, Pixels]:
+    try:
+        (taken_s,) = STAMP.unpack_from(message)
+        with Image.open(io.BytesIO(message[STAMP.size :]), formats=["JPEG"]) as image:
+            if image.width * image.height > MAX_PIXELS or not 0 <= taken_s < 1e9:
+                raise InputError("the camera's frame is too large, or has no proper time")
+            return taken_s, np.asarray(image.convert("RGB"))
+    except (struct.error, OSError, Image.DecompressionBombError) as error:
+        raise InputError("the camera's frame is not a JPEG") from error
 
-    def answer(self, message: bytes, view_request: ViewRequest) -> bytes:
+
+class Webcam(PictureSource):
+    def __init__(self, detection: Detection) -> None:
+        super().__init__(FeedSettings(NAME, LocalCamera("browser"), detection=detection))
+        self._waiting: queue.Queue[Pixels] = queue.Queue(WAITING_FRAMES)
+
+    def put(self, pixels: Pixels) -> None:
         try:
-            index, time_s = STAMP.unpack_from(message)
-            with Image.open(io.BytesIO(message[STAMP.size :]), formats=["JPEG"]) as image:
-                if image.width * image.height > MAX_PIXELS or not 0 <= time_s < 1e9:
-                    raise InputError("the camera's frame is too large, or has no proper time")
-                pixels = np.asarray(image.convert("RGB"))
-        except (struct.error, OSError, Image.DecompressionBombError) as error:
-            raise InputError("the camera's frame is not a JPEG") from error
-        self._time_s = max(time_s, self._time_s + MIN_INTERVAL_S)
-        frame = Frame.from_rgb(pixels, View(view_request.mirror), index, self._time_s)
-        (observation,) = self._detector.observe([frame])
-        return pack(
-            {"feed": "webcam"}
-            | self._tracks.push(observation, frame.geometry, [view_request.delay])
-        )
+            self._waiting.put_nowait(pixels)
+        except queue.Full:
+            self.skipped += 1
+
+    def frames(self, stop: threading.Event) -> Generator[Frame]:
+        is_up = False
+        while not stop.is_set():
+            with suppress(queue.Empty):
+                if frame := self._frame(self._waiting.get(timeout=POLL_S)):
+                    is_up = True
+                    yield frame
+            if is_up and self.now_s() - self._time_s > self.timeout_s:
+                self._interrupt("the page sends no frames")
+                is_up = False

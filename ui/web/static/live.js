@@ -1,20 +1,39 @@
 // The Live tab: one feed or the webcam in two views, under a wall of all feeds.
-import { Connection } from "./connection.js";
-import { Stage, describe, paint, setText } from "./views.js";
+import { Connection, STALE_S, nowS } from "./connection.js";
+import { Controls } from "./controls.js";
+import { Feed, PICTURED, WEBCAM, showState } from "./feeds.js";
+import { learnTools } from "./paint.js";
+import { goTo, onPlace, readPlace } from "./place.js";
+import { Stage, setText } from "./views.js";
 import { Webcam } from "./webcam.js";
 
-const RATE_WINDOW_MS = 2000;
-const STALLED_MS = 700;
+const REFRESH_MS = 200;
+const RATE_WINDOW_S = 3;
 const PACED_BACKLOG = 2;
+const NO_HANDS = [{ tool: "" }, { tool: "" }];
+const WHY_NOTHING = {
+  "no connection": "No connection to the server",
+  "no picture": "No picture is coming",
+  connecting: "Connecting…",
+  reconnecting: "The camera does not answer",
+  frozen: "The camera's picture is frozen",
+  black: "The camera's picture is black",
+  hidden: "The picture is withheld",
+  ended: "The feed has ended",
+};
 
 export function mount(element) {
   const root = element.querySelector(".ts-live");
   const find = (selector) => root.querySelector(selector);
-  const tools = JSON.parse(root.dataset.tools);
   const tiles = [...root.querySelectorAll(".ts-tile")];
-  const [slider, mirror, cameras, button] = [".ts-delay input", ".ts-mirror", ".ts-cameras", ".ts-webcam"].map(find);
-  const stage = new Stage(root, tools);
-  let [focus, webcam, drawnAt] = [0, null, []];
+  const feeds = new Map(tiles.map((tile) => [tile.dataset.feed, new Feed(tile.dataset.feed, tiles.length > 1 && tile)]));
+  const [slider, cameras, button] = [".ts-delay input", ".ts-cameras", ".ts-webcam"].map(find);
+  const stage = new Stage(root);
+  const controls = new Controls(root, (command) => {
+    show("problem", "");
+    connection.send({ command: { ...command, feed: focus.name } });
+  });
+  let [focus, webcam, drawnAt, refusal, wantedSince] = [null, null, [], "", 0];
   let [drawing, refreshed, backlog] = [Promise.resolve(), null, 0];
 
   function show(field, text) {
@@ -23,39 +42,42 @@ export function mount(element) {
     node.hidden = text === "";
   }
 
-  function showState(node, state) {
-    setText(node, state);
-    node.dataset.state = state;
-  }
-
-  function sendWish() {
-    const feeds = webcam && tiles.length < 2 ? [] : [...tiles.keys()];
-    const [delay, mirrored] = [slider.valueAsNumber, mirror.firstElementChild.checked];
-    setText(find(".ts-delay output"), `${delay} s`);
-    connection.send({ view_request: { feeds, focus: webcam ? null : focus, delay, mirror: mirrored } });
+  function sendRequest() {
+    const watched = [...(tiles.length > 1 ? feeds.keys() : []), focus.name];
+    connection.send({ view_request: { feeds: watched, focus: focus.name, delay: slider.valueAsNumber } });
   }
 
   function putOnStage(feed, camera = null) {
     webcam?.stop();
     [focus, webcam, drawnAt] = [feed, camera, []];
-    tiles.forEach((tile, number) => (tile.ariaPressed = !webcam && number === focus));
-    show("name", webcam ? "Your webcam" : tiles[focus].querySelector("bdi").textContent);
+    if (!feed.tile) feed.frameAt = -Infinity;
+    for (const tile of tiles) tile.ariaPressed = tile.dataset.feed === feed.name;
+    show("name", webcam ? "Your webcam" : feed.name);
     setText(button, webcam ? "Stop the webcam" : "Use my webcam");
-    [mirror.hidden, cameras.hidden] = [!webcam, true];
-    stage.clear();
-    sendWish();
+    cameras.hidden = true;
+    stage.forget();
+    controls.reset();
+    sendRequest();
+    refresh();
+  }
+
+  function feedInAddress() {
+    const name = readPlace().feed;
+    const missing = name !== undefined && !feeds.has(name);
+    // A wall display must not put another room in the place of its own.
+    if (missing) return Object.assign(new Feed(name), { status: { state: "missing" } });
+    return feeds.get(name) ?? feeds.values().next().value;
   }
 
   async function startWebcam(deviceId) {
     const camera = new Webcam(connection);
     const fail = (message) => {
       if (webcam !== camera) return;
-      putOnStage(focus);
+      putOnStage(feedInAddress());
       show("problem", message);
     };
     show("problem", "");
-    putOnStage(focus, camera);
-    stage.cover("Waiting for the camera…");
+    putOnStage(new Feed(WEBCAM), camera);
     try {
       await camera.start(deviceId, () => fail("The camera was disconnected."));
       const found = (await navigator.mediaDevices.enumerateDevices()).filter(({ kind }) => kind === "videoinput");
@@ -67,86 +89,126 @@ export function mount(element) {
     }
   }
 
-  function showStatus(feeds) {
-    feeds.forEach((feed, number) => showState(tiles[number].querySelector(".ts-state"), feed.state));
-    drawnAt = drawnAt.filter((at) => at > performance.now() - RATE_WINDOW_MS);
-    const own = webcam && { state: drawnAt.length ? "live" : "connecting", dropped: webcam.dropped, alerts: [] };
-    const { state, reason, dropped, alerts, latency_ms: latencyMs = webcam.latencyMs } = own ?? feeds[focus];
-    const flowing = drawnAt.length > 1;
+  const feedNamed = (name) => (name === focus.name ? focus : feeds.get(name));
+
+  function stateOf(feed) {
+    const starting = !connection.isAlive && nowS() < wantedSince + STALE_S;
+    return starting ? "connecting" : feed.stateWhile(connection.isAlive);
+  }
+
+  // Runs by the clock, since a failure sends no message.
+  function refresh() {
+    for (const feed of feeds.values()) feed.refreshTile(stateOf(feed));
+    const [state, { reason, latency_ms: latencyMs, dropped = 0 }] = [stateOf(focus), focus.status];
     showState(find("[data-show=state]"), state);
-    show("fps", flowing ? Math.round((1000 * (drawnAt.length - 1)) / (drawnAt.at(-1) - drawnAt[0])) : null);
-    show("latency", flowing ? Math.round(latencyMs) : null);
-    show("dropped", dropped);
-    show("alerts", alerts.join(" · "));
-    const stalled = !(drawnAt.at(-1) > performance.now() - STALLED_MS);
-    if (!webcam && stalled && state !== "live") stage.cover(reason ? `${state}: ${reason}` : state);
+    if (state === "missing") stage.cover("This server has no feed of that name");
+    else if (!PICTURED.includes(state)) stage.cover([WHY_NOTHING[state], connection.isAlive ? reason : refusal].filter(Boolean).join(": "));
+    stage.drawTimelines();
+    controls.show(connection.isAlive ? focus.status : null);
+    drawnAt = state === "live" ? drawnAt.filter((at) => at > nowS() - RATE_WINDOW_S) : [];
+    const flowing = drawnAt.length > 1;
+    show("fps", flowing ? Math.round((drawnAt.length - 1) / (drawnAt.at(-1) - drawnAt[0])) : null);
+    show("latency", flowing && latencyMs ? Math.round(latencyMs) : null);
+    show("dropped", dropped + (webcam?.dropped ?? 0));
   }
 
-  function draw(header, picture, onStage) {
-    const [tile, { hands }] = [tiles.length > 1 && tiles[header.feed], header.states[0].at(-1)];
-    if (tile) {
-      paint(tile.querySelector("canvas"), picture, hands, tools);
-      setText(tile.querySelector("small"), describe(hands, tools));
-    }
-    if (!onStage) return picture.close();
-    stage.add(header, picture, slider.valueAsNumber);
-    drawnAt.push(performance.now());
+  function draw(header, picture) {
+    const feed = feedNamed(header.feed);
+    if (feed) feed.frameAt = header.at;
+    const state = feed && stateOf(feed);
+    if (!PICTURED.includes(state)) return picture.close();
+    // An empty bench looks the same as a camera that has hung, so the picture stays, without tools.
+    const shown = state === "live" ? header : { ...header, hands: NO_HANDS };
+    feed.drawTile(picture, shown.hands);
+    if (feed !== focus) return picture.close();
+    stage.add(shown, picture, state === "live");
+    drawnAt.push(nowS());
   }
 
-  function receive(header, jpeg) {
-    if (header.status) return showStatus(header.status);
-    const camera = header.feed === "webcam" ? webcam : null;
-    const picture = jpeg.length ? createImageBitmap(new Blob([jpeg])) : camera?.take(header.frame);
-    if (!picture) return;
-    const isOnStage = () => (webcam ? camera === webcam : header.feed === focus);
-    const staged = isOnStage();
+  function receiveFrame(header, jpeg) {
+    const picture = createImageBitmap(new Blob([jpeg]));
+    const staged = header.feed === focus.name;
     backlog += staged;
     // Pictures are decoded side by side, but drawn in order. Two that come at once are both
     // seen only if the second waits for the screen's next refresh.
     drawing = drawing
       .then(async () => {
         if (staged && backlog <= PACED_BACKLOG) await refreshed;
-        draw(header, await picture, isOnStage());
+        draw(header, await picture);
         if (staged) refreshed = new Promise(requestAnimationFrame);
       })
       .catch(reportError)
       .finally(() => {
         backlog -= staged;
-        if (!camera) connection.send({ drawn: header.feed });
+        connection.send({ drawn: header.feed });
       });
   }
 
   const connection = new Connection({
-    onOpen: sendWish,
-    onMessage: receive,
-    onLost(reason) {
-      webcam?.forget();
-      for (const node of root.querySelectorAll(".ts-state")) showState(node, "no connection");
-      stage.cover(reason || "No connection to the server. If it was restarted, reload the page.");
+    onOpen() {
+      if (webcam) webcam.unanswered = 0;
+      controls.reopened();
+      sendRequest();
+    },
+    onMessage(header, jpeg) {
+      if (jpeg.length) return receiveFrame(header, jpeg);
+      if (header.taken && webcam) webcam.unanswered = Math.max(0, webcam.unanswered - 1);
+      if (header.done) controls.done();
+      if (header.problem) show("problem", header.problem);
+      if (!header.status) return;
+      if (header.tools.length) learnTools(header.tools, find("[data-show=tools]"));
+      for (const status of header.status) Object.assign(feedNamed(status.name) ?? {}, { status });
+      refusal = "";
+    },
+    onClosed(reason) {
+      if (reason === "logged out") dispatchEvent(new Event("toolsight:logged-out"));
+      [refusal, wantedSince] = [reason, -Infinity];
+      refresh();
     },
   });
 
   // Out of sight, the page holds nothing: no connection, no pictures and no camera.
+  let timer = null;
   function followVisibility() {
-    if (root.offsetParent && !document.hidden) return connection.open();
+    const visible = Boolean(root.offsetParent) && !document.hidden;
+    if (visible === (timer !== null)) return;
+    clearInterval(timer);
+    [timer, wantedSince] = [visible ? setInterval(refresh, REFRESH_MS) : null, nowS()];
+    for (const feed of feeds.values()) feed.frameAt = -Infinity;
+    if (visible) return connection.open();
     connection.close();
-    putOnStage(focus);
+    putOnStage(feedInAddress());
   }
 
-  tiles.forEach((tile, number) =>
+  function followPlace() {
+    const feed = feedInAddress();
+    if (!webcam && feed.name !== focus?.name) putOnStage(feed);
+  }
+
+  function followSlider() {
+    setText(find(".ts-delay output"), `${slider.valueAsNumber} s`);
+    stage.setDelay(slider.valueAsNumber);
+    sendRequest();
+  }
+
+  for (const tile of tiles) {
     tile.addEventListener("click", () => {
-      putOnStage(number);
+      goTo({ ...readPlace(), feed: tile.dataset.feed });
+      if (webcam) putOnStage(feedInAddress());
       find(".ts-pair").scrollIntoView({ behavior: "smooth", block: "nearest" });
-    }),
-  );
-  button.addEventListener("click", () => (webcam ? putOnStage(focus) : startWebcam()));
+    });
+  }
+  button.addEventListener("click", () => (webcam ? putOnStage(feedInAddress()) : startWebcam()));
   cameras.addEventListener("change", () => startWebcam(cameras.value));
-  mirror.addEventListener("change", sendWish);
-  slider.addEventListener("input", () => {
-    stage.restartLookAhead();
-    sendWish();
-  });
+  slider.addEventListener("input", followSlider);
+  slider.addEventListener("change", () => goTo({ ...readPlace(), delay: slider.value }, { replace: true }));
   document.addEventListener("visibilitychange", followVisibility);
+  addEventListener("toolsight:leaving", followVisibility);
   new ResizeObserver(followVisibility).observe(root);
-  putOnStage(0);
+  onPlace(followPlace);
+  slider.value = readPlace().delay ?? slider.value;
+  followPlace();
+  followSlider();
+  // A restart may list the feeds in another order.
+  if (tiles.length > 1 && !readPlace().feed && root.offsetParent) goTo({ ...readPlace(), feed: focus.name }, { replace: true });
 }

@@ -1,138 +1,135 @@
-// Draws a frame with its boxes, and keeps a view's tool names and rolling timeline.
-const SIDES = ["Left", "Right"];
+// The large views of one feed: the picture, each hand's tool, and a rolling timeline.
+import { STALE_S, nowS } from "./connection.js";
+import { blank, lookOf, paint } from "./paint.js";
+
 const TIMELINE_S = 20;
-const LONGEST_STEP_S = 0.5;
-const REMARKS = { detected: "", imputed: "· estimated", absent: "· not seen" };
+const REMARKS = { imputed: "· estimated", absent: "· not seen" };
 
 export function setText(node, text) {
   if (node.textContent !== String(text)) node.textContent = text;
 }
 
-function isLight(colour) {
-  const [red, green, blue] = colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
-  return 0.3 * red + 0.59 * green + 0.11 * blue > 150;
-}
-
-export function paint(canvas, picture, hands, tools) {
-  const { width, height } = picture;
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = canvas.getContext("2d", { alpha: false });
-  pen.drawImage(picture, 0, 0);
-  const unit = Math.max(width, height) / 320;
-  pen.font = `600 ${Math.round(8.5 * unit)}px system-ui, sans-serif`;
-  pen.lineWidth = 1.5 * unit;
-  hands.forEach(({ tool, box, source }, side) => {
-    if (!box) return;
-    const [x1, y1, x2, y2] = box.map((edge, axis) => edge * (axis % 2 ? height : width));
-    const { title, colour } = tools[tool];
-    pen.strokeStyle = pen.fillStyle = colour;
-    pen.setLineDash(source === "detected" ? [] : [5 * unit, 4 * unit]);
-    pen.strokeRect(x1, y1, x2 - x1, y2 - y1);
-    const text = `${SIDES[side]}: ${title}`;
-    const length = pen.measureText(text).width + 6 * unit;
-    const [x, y] = [Math.max(0, Math.min(x1 - 0.75 * unit, width - length)), Math.max(0, y1 - 12 * unit)];
-    pen.fillRect(x, y, length, 12 * unit);
-    pen.fillStyle = isLight(colour) ? "#000" : "#fff";
-    pen.fillText(text, x + 3 * unit, y + 9 * unit);
-  });
-}
-
-export function describe(hands, tools) {
-  return hands.map((hand, side) => `${SIDES[side]}: ${tools[hand.tool].title}`).join(" · ");
-}
-
-export class View {
+class View {
   #runs = [[], []];
-  #last = null;
+  #previous = null;
+  #shownWidth = 0;
 
-  constructor(element, tools) {
-    this.tools = tools;
+  constructor(element) {
     this.canvas = element.querySelector(".ts-screen canvas");
-    this.veil = element.querySelector(".ts-screen p");
+    this.veil = element.querySelector(".ts-screen > p");
     this.rows = [...element.querySelectorAll(".ts-hand")];
+    new ResizeObserver(() => (this.#shownWidth = this.canvas.clientWidth)).observe(this.canvas);
   }
 
-  show({ picture, frame, time, hands }) {
-    paint(this.canvas, picture, hands, this.tools);
-    this.canvas.dataset.frame = frame;
-    this.cover("");
-    hands.forEach(({ tool }, side) => {
+  show({ picture, frame, at, connection, hands }) {
+    paint(this.canvas, picture, hands, this.#shownWidth);
+    Object.assign(this.canvas.dataset, { frame, at });
+    setText(this.veil, "");
+    // However slow the camera, a tool lasts until its next frame, but not across an outage.
+    const joined = this.#previous?.connection === connection && at - this.#previous.at < STALE_S;
+    this.#previous = { connection, at };
+    hands.forEach((hand, side) => {
       const run = this.#runs[side].at(-1);
-      const joined = run && time - run.end < LONGEST_STEP_S;
-      if (joined) run.end = time;
-      if (!joined || run.tool !== tool) this.#runs[side].push({ tool, start: time, end: time });
+      if (joined && run) run.end = at;
+      if (!joined || run?.tool !== hand.tool) this.#runs[side].push({ tool: hand.tool, start: at, end: at });
+      this.#showHand(side, hand);
     });
-    const names = hands.map((hand) => hand.tool + hand.source).join();
-    // The timeline moves by a pixel in several frames.
-    if (names === this.#last?.names && time - this.#last.time < 0.2) return;
-    this.#last = { names, time };
-    hands.forEach((hand, side) => this.#showHand(side, hand, time));
   }
 
+  // Nothing is known now: `text` says why.
   cover(text) {
     setText(this.veil, text);
+    if (!this.#previous) return;
+    this.#previous = null;
+    blank(this.canvas);
+    this.rows.forEach((_, side) => this.#showHand(side, null));
   }
 
-  clear() {
-    [this.#runs, this.#last] = [[[], []], null];
-    this.canvas.width += 0;
-    this.rows.forEach((_, side) => this.#showHand(side, null, 0));
+  forget() {
+    this.#runs = [[], []];
   }
 
-  #showHand(side, hand, now) {
+  // The timelines follow the clock, not the frames, so that time without frames is a gap.
+  drawTimelines(endS) {
+    this.rows.forEach((row, side) => {
+      const lane = row.querySelector("canvas");
+      const pen = lane.getContext("2d");
+      const x = (time) => Math.round(lane.width * (1 - (endS - time) / TIMELINE_S));
+      this.#runs[side] = this.#runs[side].filter((run) => x(run.end) > 0);
+      pen.clearRect(0, 0, lane.width, 1);
+      for (const { tool, start, end } of this.#runs[side].filter((run) => run.tool)) {
+        pen.fillStyle = lookOf(tool).colour;
+        pen.fillRect(x(start), 0, Math.max(1, x(end) - x(start)), 1);
+      }
+    });
+  }
+
+  #showHand(side, hand) {
     const row = this.rows[side];
-    const { title, colour } = this.tools[hand?.tool] ?? { title: "–", colour: "transparent" };
+    const shown = hand ? `${hand.tool} ${REMARKS[hand.source] ?? ""}` : "";
+    if (row.dataset.shown === shown) return;
+    row.dataset.shown = shown;
+    const { title, colour } = lookOf(hand?.tool);
     setText(row.querySelector("output"), title);
     setText(row.querySelector("span"), REMARKS[hand?.source] ?? "");
+    row.classList.toggle("ts-unknown", !hand?.tool);
     row.querySelector("i").style.background = colour;
-    const lane = row.querySelector("canvas");
-    const pen = lane.getContext("2d");
-    const x = (time) => Math.round(lane.width * (1 - (now - time) / TIMELINE_S));
-    this.#runs[side] = this.#runs[side].filter((run) => x(run.end) > 0);
-    pen.clearRect(0, 0, lane.width, 1);
-    for (const { tool, start, end } of this.#runs[side]) {
-      pen.fillStyle = this.tools[tool].colour;
-      pen.fillRect(x(start), 0, x(end) - x(start), 1);
-    }
   }
 }
 
-// Both views of one feed. Pictures wait here until their look-ahead states have come.
+// Both views. Pictures wait here until their look-ahead states have come.
 export class Stage {
   #held = [];
+  #delay = 0;
 
-  constructor(root, tools) {
-    [this.causal, this.ahead] = [...root.querySelectorAll(".ts-view")].map((view) => new View(view, tools));
+  constructor(root) {
+    [this.causal, this.ahead] = [...root.querySelectorAll(".ts-view")].map((view) => new View(view));
   }
 
-  add({ frame, time, states }, picture, delay) {
-    if (time <= this.#held.at(-1)?.time) this.clear();
-    this.causal.show({ picture, frame, time, hands: states[0].at(-1).hands });
-    this.#held.push({ picture, frame, time });
-    for (const state of states[delay] ?? []) {
+  // It closes the picture. Without `looksAhead`, both views show it as it is.
+  add({ frame, at, connection, hands, later }, picture, looksAhead) {
+    if (frame <= this.#held.at(-1)?.frame) this.#release(this.#held.length);
+    this.causal.show({ picture, frame, at, connection, hands });
+    if (!looksAhead) {
+      this.ahead.show({ picture, frame, at: at - this.#delay, connection, hands });
+      this.#release(this.#held.length);
+      return picture.close();
+    }
+    if (!this.ahead.canvas.dataset.frame) this.ahead.cover("Looking ahead…");
+    this.#held.push({ picture, frame, at, connection });
+    for (const state of later[this.#delay] ?? []) {
       const held = this.#held.find((candidate) => candidate.frame === state.frame);
       if (held) held.hands = state.hands;
     }
-    const due = this.#held.filter((held) => held.time <= time - delay);
+    const due = this.#held.filter((held) => held.at <= at - this.#delay);
     const newest = due.findLast((held) => held.hands);
     if (newest) this.ahead.show(newest);
-    this.#release(due.length);
+    // A state may come a frame or so after its time.
+    const overdue = due.filter((held) => held.at <= at - this.#delay - STALE_S).length;
+    if (overdue && !newest) this.ahead.cover("Looking ahead…");
+    this.#release(Math.max(overdue, due.indexOf(newest) + 1));
   }
 
-  // A new delay starts a new smoother, which knows nothing of the pictures that wait.
-  restartLookAhead() {
+  // Another look-ahead knows nothing of the pictures that wait.
+  setDelay(delay) {
+    this.#delay = delay;
     this.#release(this.#held.length);
     this.ahead.cover("Looking ahead…");
   }
 
   cover(text) {
+    this.#release(this.#held.length);
     for (const view of [this.causal, this.ahead]) view.cover(text);
   }
 
-  clear() {
-    this.causal.clear();
-    this.ahead.clear();
-    this.restartLookAhead();
+  forget() {
+    this.cover("");
+    for (const view of [this.causal, this.ahead]) view.forget();
+  }
+
+  drawTimelines() {
+    this.causal.drawTimelines(nowS());
+    this.ahead.drawTimelines(nowS() - this.#delay);
   }
 
   #release(count) {

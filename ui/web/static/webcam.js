@@ -1,7 +1,9 @@
-// The browser's camera. Its pixels are never mirrored, since that would swap the hands.
+// The browser's camera. Its frames go to the server, and come back as any feed's do.
+import { nowS } from "./connection.js";
+
 const LONGEST_SIDE = 640;
 const UNANSWERED_FRAMES = 3;
-const STAMP_BYTES = 12;
+const STAMP_BYTES = 8;
 const PROBLEMS = {
   NotAllowedError: "The browser was not allowed to use the camera. Allow it beside the address bar, and try again.",
   NotFoundError: "This computer has no camera.",
@@ -10,9 +12,7 @@ const PROBLEMS = {
 
 export class Webcam {
   dropped = 0;
-  latencyMs = null;
-  #sent = new Map();
-  #count = 0;
+  unanswered = 0;
   #video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
   #canvas = document.createElement("canvas");
   #stopped = false;
@@ -38,41 +38,24 @@ export class Webcam {
   stop() {
     this.#stopped = true;
     this.track?.stop();
-    this.forget();
-  }
-
-  forget() {
-    for (const { picture } of this.#sent.values()) picture.then((bitmap) => bitmap.close());
-    this.#sent.clear();
-  }
-
-  // The picture that an answer belongs to; the caller closes it.
-  take(frame) {
-    const sent = this.#sent.get(frame);
-    if (!this.#sent.delete(frame)) return null;
-    const latencyMs = performance.now() - sent.at;
-    this.latencyMs = 0.9 * (this.latencyMs ?? latencyMs) + 0.1 * latencyMs;
-    return sent.picture;
   }
 
   #capture() {
     if (this.#stopped) return;
     const [video, canvas] = [this.#video, this.#canvas];
     video.requestVideoFrameCallback(() => this.#capture());
-    if (!this.connection.isOpen || this.#sent.size >= UNANSWERED_FRAMES) return void this.dropped++;
+    if (!this.connection.isAlive || this.unanswered >= UNANSWERED_FRAMES) return void this.dropped++;
     const scale = Math.min(1, LONGEST_SIDE / Math.max(video.videoWidth, video.videoHeight));
     const [width, height] = [video.videoWidth, video.videoHeight].map((side) => Math.round(side * scale));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const [frame, at] = [this.#count++, performance.now()];
+    const takenAt = nowS();
     canvas.getContext("2d", { alpha: false, willReadFrequently: true }).drawImage(video, 0, 0, width, height);
-    this.#sent.set(frame, { picture: createImageBitmap(canvas), at });
     // toBlob waits for an idle moment, which a busy page does not have.
     const text = atob(canvas.toDataURL("image/jpeg", 0.85).split(",")[1]);
     const message = new Uint8Array(STAMP_BYTES + text.length);
     for (let index = 0; index < text.length; index++) message[STAMP_BYTES + index] = text.charCodeAt(index);
-    const stamp = new DataView(message.buffer);
-    stamp.setUint32(0, frame);
-    stamp.setFloat64(4, at / 1000);
+    new DataView(message.buffer).setFloat64(0, takenAt);
+    this.unanswered++;
     this.connection.send(message);
   }
 }
