@@ -33,7 +33,7 @@ from toolsight.stream.settings.view import AnyRegion, View, parse_region
 from toolsight.stream.video.pictures import read_picture
 from toolsight.ui.web.arguments import validated
 from toolsight.ui.web.context import AppContext
-from toolsight.ui.web.downloads import offered_files
+from toolsight.ui.web.library.exports import exported_files
 from toolsight.ui.web.scratch import without_folders
 
 Region = str | list[float]
@@ -109,15 +109,10 @@ def add_endpoints(page: gr.Blocks, context: AppContext) -> None:
             smoothing = Smoothing(cast(Method, smoother), parse_delay(str(delay)))
             view = View(mirror, *_regions(crop, masks), hands_only, track, fps)
             detection = Detection(network, parse_looks(looks))
-            name = store.add(path, Analysis(smoothing, view, video=annotate, detection=detection))
-            entry = store.finished(name)
-            if not (entry and entry.summary):
-                raise InputError(entry.job.error if entry and entry.job else "it was cancelled")
+            settings = Analysis(smoothing, view, video=annotate, detection=detection)
+            files = exported_files(store.results_of(path, settings))
         folder = context.scratch.new_folder(request.state.visitor)
-        return {
-            file.name: gr.FileData(path=str(shutil.copy(file, folder)))
-            for file in offered_files(store.folder / name)
-        }
+        return {file.name: gr.FileData(path=str(shutil.copy(file, folder))) for file in files}
 
     def feeds() -> list[dict[str, Any]]:
         """The state of each of the server's feeds."""

@@ -21,16 +21,18 @@ class Job:
         work: Callable[[Progress], object],
         pool: ThreadPoolExecutor,
         files: tuple[Path, ...],
+        then: Callable[["Job"], None] = lambda _: None,
     ) -> None:
-        """`files` are those that an error may name."""
-        self.title, self._files = title, files
+        """`files` are those that an error may name. `then` is called however the work ends."""
+        self.title, self._files, self._then = title, files, then
         self.added_at = time.time()
         self.share: float | None = None
         """None while the video's length is unknown."""
         self.error: str | None = None
         self._began_at: float | None = None
-        self._cancelled = threading.Event()
-        self.future = pool.submit(self._run, work)
+        self._cancelled, self._over = threading.Event(), threading.Event()
+        self._future = pool.submit(self._run, work)
+        self._future.add_done_callback(lambda _: self._finish())
 
     @property
     def waiting(self) -> bool:
@@ -38,7 +40,7 @@ class Job:
 
     @property
     def busy(self) -> bool:
-        return not self.future.done()
+        return not self._over.is_set()
 
     @property
     def remaining_s(self) -> float | None:
@@ -46,9 +48,12 @@ class Job:
             return None
         return (time.monotonic() - self._began_at) * (1 - self.share) / self.share
 
+    def wait(self, timeout_s: float | None = None) -> None:
+        self._over.wait(timeout_s)
+
     def cancel(self) -> None:
         self._cancelled.set()
-        self.future.cancel()
+        self._future.cancel()
 
     def _report(self, done: float, total: float | None) -> None:
         if self._cancelled.is_set():
@@ -66,3 +71,9 @@ class Job:
         except Exception as error:
             log.error("%s failed: %r", self.title, error)
             self.error = f"{self.title}: an unexpected error, which the server's log names"
+
+    def _finish(self) -> None:
+        try:
+            self._then(self)
+        finally:
+            self._over.set()

@@ -1,10 +1,13 @@
 """The half of the app that works on stored results: its state, routes and tabs."""
 
-import gradio as gr
-from fastapi import APIRouter
+from pathlib import Path
 
+from fastapi import APIRouter, Depends, Request
+
+from toolsight.ui.web import downloads
 from toolsight.ui.web.context import AppContext
-from toolsight.ui.web.downloads import download_routes
+from toolsight.ui.web.library import case_routes, edit_routes, model_routes, recording_routes
+from toolsight.ui.web.library.workers import Workers
 from toolsight.ui.web.models import Models
 from toolsight.ui.web.results_stores import ResultsStores
 from toolsight.ui.web.scratch import Scratch
@@ -13,17 +16,23 @@ from toolsight.ui.web.tabs import library, recordings
 from toolsight.ui.web.uploads import upload_routes
 
 
-def open_stores(serving: Serving, scratch: Scratch, models: Models) -> ResultsStores:
-    return ResultsStores(serving.library, scratch, models.hands)
+def open_stores(
+    serving: Serving, scratch: Scratch, models: Models, feed_cases: Path | None = None
+) -> ResultsStores:
+    workers = Workers(models.hands, models.paths["hands"], scratch.root / "made")
+    return ResultsStores(serving.library, scratch, workers, feed_cases)
 
 
 def library_routes(context: AppContext) -> list[APIRouter]:
-    return [
-        upload_routes(context.scratch, context.serving.max_upload_bytes),
-        download_routes(context.stores, context.scratch),
-    ]
+    async def provide_context(request: Request) -> None:
+        request.state.context = context
+
+    router = APIRouter(dependencies=[Depends(provide_context)])
+    for module in (recording_routes, edit_routes, case_routes, model_routes, downloads):
+        router.include_router(module.router)
+    return [upload_routes(context.scratch, context.serving.max_upload_bytes), router]
 
 
-def add_library_tabs(context: AppContext, tabs: gr.Tabs) -> None:
-    opener = recordings.add_tab(context, tabs)
-    library.add_tab(context, opener)
+def add_library_tabs(context: AppContext) -> None:
+    recordings.add_tab(context)
+    library.add_tab()

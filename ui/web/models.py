@@ -26,29 +26,32 @@ class Models:
         device: Device,
         network: NetworkChoice = DEFAULT_NETWORK,
     ) -> None:
-        self._paths: dict[Task, Path | None] = {"circles": circles, "distortions": distortions}
+        self.paths: dict[Task, Path | None] = {
+            "hands": hands,
+            "circles": circles,
+            "distortions": distortions,
+        }
         self._device = device
-        self._hands_path = hands
         self.hands = HandDetector(hands, device, network=network)
         self._by_network = {DEFAULT_NETWORK: self.hands, network: self.hands}
-        for task, path in self._paths.items():
+        for task, path in self.paths.items():
             if path:
                 self.runtime(task)
 
     @cached_property
     def circles(self) -> CircleDetector:
-        return CircleDetector(self._paths["circles"], self._device)
+        return CircleDetector(self.paths["circles"], self._device)
 
     @cached_property
     def distortions(self) -> DistortionDetector:
-        return DistortionDetector(self._paths["distortions"], self._device)
+        return DistortionDetector(self.paths["distortions"], self._device)
 
     def find_hands(
         self, pixels: Pixels, view: View, network: NetworkChoice = DEFAULT_NETWORK
     ) -> tuple[HandState, str]:
         """In a still, and which network saw them. "auto" is the server's own choice."""
         if network not in self._by_network:
-            detector = HandDetector(self._hands_path, self._device, "latency", network)
+            detector = HandDetector(self.paths["hands"], self._device, "latency", network)
             self._by_network[network] = detector
         seen = self._by_network[network].observe_picture(pixels, view)
         return unsmoothed(seen, self.hands.tools), seen.network

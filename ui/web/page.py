@@ -21,9 +21,9 @@ def build_page(context: AppContext) -> gr.Blocks:
     with page:
         header = render("header.html", login=bool(context.serving.users), run=context.run)
         panel(header, "shell.js")
-        with gr.Tabs(elem_id="tabs", overflow_behavior="wrap") as tabs:
+        with gr.Tabs(elem_id="tabs", overflow_behavior="wrap"):
             live.add_tab(context)
-            add_library_tabs(context, tabs)
+            add_library_tabs(context)
             for module in (picture, circles, distortions, models):
                 module.add_tab(context)
         add_endpoints(page, context)

@@ -3,188 +3,240 @@
 import secrets
 import shutil
 import threading
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Final, Literal
+from typing import Final
 
+from toolsight.stream.analysis.rebuilding import rebuild
 from toolsight.stream.analysis.recording import analyze_into, finished_results
-from toolsight.stream.common.files import VIDEO_SUFFIXES
+from toolsight.stream.common.progress import Progress
 from toolsight.stream.errors import InputError, OutputError
-from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.report.rebuilding import rebuild
-from toolsight.stream.report.stored import segments_were_changed
-from toolsight.stream.results import folder as files
-from toolsight.stream.results.folder import Results
 from toolsight.stream.results.output_folder import choose_folder
+from toolsight.stream.results.source import describe_source
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.smoothing import Smoothing
-from toolsight.stream.text.reading import read_config
-from toolsight.stream.text.writing import write_json
 from toolsight.ui.web.jobs import Job
+from toolsight.ui.web.library.catalog import Catalog, Listing, title_of
+from toolsight.ui.web.library.compared import Compared
+from toolsight.ui.web.library.recording import Recording, Recordings
+from toolsight.ui.web.library.taught import TaughtModels
+from toolsight.ui.web.library.teaching import Teaching
+from toolsight.ui.web.library.waiting import UPLOADS, Upload, left_waiting
+from toolsight.ui.web.library.workers import Workers
 
-UPLOADS: Final = "uploads"
-"""The videos are kept, since another smoother draws them again."""
 REMOVED: Final = ".removed"
-PENDING: Final = ".pending.json"
+MODELS: Final = ".models"
 MAX_JOBS: Final = 500
-SHOWN: Final = frozenset({"name", "duration", "complete", "settings", "edited", "procedure"})
 
 
 @dataclass(frozen=True)
 class Entry:
     name: str
-    """Of its folder."""
-    changed_at: float
-    summary: dict[str, Any] | None
+    title: str
+    listing: Listing | None
     job: Job | None
-    """One that is at work, or has failed."""
-    at_work: bool
-
-    @property
-    def title(self) -> str:
-        """The video's name, with the number that tells it from an earlier one of that name."""
-        video = Path(self.summary["name"] if self.summary else self.job.title if self.job else "")
-        return self.name + video.suffix * (video.suffix.lower() in VIDEO_SUFFIXES)
-
-
-@dataclass(frozen=True)
-class Pending:
-    """Lies beside an upload until it has been analysed, so that a restart takes it up again."""
-
-    format_version: Literal[1]
-    video: str
-    settings: dict[str, Any]
+    """One that is at work."""
+    error: str | None
 
 
 class ResultsStore:
     def __init__(
-        self, folder: Path, detector: HandDetector, pool: ThreadPoolExecutor, lasting: bool
+        self, folder: Path, workers: Workers, lasting: bool, feed_cases: Path | None = None
     ) -> None:
-        self.folder, self.lasting = folder, lasting
-        self._detector, self._pool = detector, pool
+        """The results in `feed_cases` are listed too."""
+        self.folder, self.lasting, self._workers = folder, lasting, workers
+        self.catalog = Catalog({"": folder} | ({".feed-": feed_cases} if feed_cases else {}))
+        self.compared = Compared(folder, self.catalog)
+        self.taught = TaughtModels(folder / MODELS, folder / REMOVED if lasting else None)
+        self.teaching = Teaching(self.taught, workers.standard_model)
+        self._recordings = Recordings(workers)
         self._jobs: dict[str, Job] = {}
-        self._summaries: dict[str, tuple[float, dict[str, Any] | None]] = {}
+        self._uploads: dict[str, Upload] = {}
+        """Those that wait, or have failed."""
         self._lock = threading.RLock()
         self._closing = False
 
     @property
     def busy(self) -> bool:
-        return any(job.busy for job in self._jobs.copy().values())
+        return self.teaching.busy or any(job.busy for job in self._jobs.copy().values())
 
-    def entries(self) -> list[Entry]:
-        """Newest first."""
-        names = {folder.name for folder in self.folder.iterdir()} | self._jobs.keys()
-        found = filter(None, map(self.entry, names))
-        return sorted(found, key=lambda entry: -entry.changed_at)
+    def models(self) -> dict[str, Path]:
+        return self.taught.all()
+
+    def unsettled(self) -> list[Entry]:
+        """Those that wait, are worked on or have failed, newest first."""
+        with self._lock:
+            entries = map(self.entry, reversed(self._uploads | self._jobs))
+            return [entry for entry in entries if entry and (entry.job or entry.error)]
 
     def entry(self, name: str) -> Entry | None:
-        if not name or name.startswith(".") or Path(name).name != name:
-            return None
         # The job first: when it is over, its results are there.
         job = self._jobs.get(name)
-        at_work = bool(job and job.busy)
-        job = job if job and (at_work or job.error) else None
-        with suppress(OSError, ValueError):
-            changed_at = (self.folder / name / files.SUMMARY).stat().st_mtime
-            if summary := self._summary(name, changed_at):
-                return Entry(name, changed_at, summary, job, at_work)
-        return Entry(name, job.added_at, None, job, at_work) if job else None
+        at_work = job if job and job.busy else None
+        upload, listing = self._uploads.get(name), self.catalog.get(name)
+        error = None if at_work else job.error if job else upload and upload.pending.error
+        if listing:
+            return Entry(name, listing.title, listing, at_work, error)
+        if upload and (at_work or error):
+            return Entry(name, title_of(name, upload.pending.video), None, at_work, error)
+        return None
+
+    def recording(self, name: str) -> Recording | None:
+        listing = self.catalog.get(name)
+        return listing and self._recordings.open(listing)
 
     def finished(self, name: str) -> Entry | None:
         """Waits for the job."""
         if job := self._jobs.get(name):
-            wait([job.future])
+            job.wait()
         return self.entry(name)
 
-    def add(self, upload: Path, settings: Analysis) -> str:
-        """Takes the file away, and returns the name of its results."""
-        video = self.folder / UPLOADS / secrets.token_hex(8) / upload.name
-        if sum(job.busy for job in self._jobs.copy().values()) >= MAX_JOBS:
-            raise InputError(f"{upload.name}: {MAX_JOBS} videos are waiting already")
-        video.parent.mkdir(parents=True)
-        upload.rename(video)
-        pending = {"format_version": 1, "video": video.name, "settings": settings.to_summary()}
-        write_json(video.with_name(PENDING), pending)
-        return self._analyse(video, settings)
+    def take(self, files: Sequence[Path], settings: Analysis, model: str = "") -> Upload:
+        """Moves the files into the store. Then `add`, `adopt` or discard them."""
+        self.taught.path(model)
+        self._require_room(files[0].name)
+        return Upload.take(self.folder, files, settings, model)
+
+    def add(self, upload: Upload) -> str:
+        """Returns the name of its results."""
+
+        def work(progress: Progress) -> None:
+            detector = self._workers.detector(self.taught.path(upload.pending.model))
+            analyze_into(upload.video, folder, upload.settings, detector, False, progress)
+
+        with self._lock:
+            folder = self._free_folder(upload)
+            self._uploads[folder.name] = upload
+            files, settle = (upload.video, folder), partial(self._settle, folder.name)
+            self._jobs[folder.name] = Job(folder.name, work, self._workers.pool, files, settle)
+        return folder.name
+
+    def results_of(self, video: Path, settings: Analysis) -> Recording:
+        """For programs, which wait, and need exactly these settings. Takes the file away."""
+        upload = self.take([video], settings)
+        for known in filter(None, map(self.recording, self.holding(upload.video))):
+            with suppress(OutputError):
+                if finished_results(known.folder, settings, self._workers.detector(None)):
+                    upload.discard()
+                    return known
+        entry = self.finished(self.add(upload))
+        if not (entry and (recording := self.recording(entry.name))):
+            raise InputError(entry.error if entry else "it was cancelled")
+        return recording
+
+    def adopt(self, recording: Recording, upload: Upload) -> None:
+        """Gives results whose video was lost this copy of it."""
+        upload.keep()
+        work = partial(rebuild, recording.folder, source=upload.video, redraw=False)
+        self._rework(recording, lambda progress: work(progress=progress))
+
+    def holding(self, video: Path) -> list[str]:
+        """The names of this very video's results, and of those that are on their way."""
+        source = describe_source(video, self.folder)
+        with self._lock:
+            waiting = [name for name, one in self._uploads.items() if source.is_in(one.video)]
+        listings = reversed(self.catalog.all())
+        return [*(one.name for one in listings if one.fingerprint == source.fingerprint), *waiting]
 
     def resume(self) -> None:
-        for file in self.folder.glob(f"{UPLOADS}/*/{PENDING}"):
-            pending = read_config(file, Pending)
-            self._analyse(file.with_name(pending.video), Analysis.from_summary(pending.settings))
+        """Takes up what an earlier run of the server has left."""
+        for upload in left_waiting(self.folder):
+            done = (self.recording(name) for name in self.holding(upload.video))
+            if any(one and one.results.source_path() == upload.video for one in done):
+                upload.keep()
+            elif upload.pending.error:
+                self._uploads[self._free_folder(upload).name] = upload
+            else:
+                self.add(upload)
+        self.teaching.tidy()
+        self._workers.pool.submit(self.compared.now)  # So that the first page finds it read.
 
-    def smooth_again(self, name: str, smoothing: Smoothing) -> None:
-        with self._lock:
-            entry = self.entry(name)
-            if not (entry and entry.summary) or entry.at_work:
-                return
-            folder = self.folder / name
-            if entry.summary["edited"] or segments_were_changed(Results(folder)):
-                raise OutputError("This timeline was corrected; smoothing again would replace it.")
-            work = partial(rebuild, folder, smoothing.method, smoothing.delay_s)
-            self._jobs[name] = Job(name, lambda tell: work(progress=tell), self._pool, (folder,))
+    def smooth_again(self, recording: Recording, smoothing: Smoothing) -> None:
+        work = partial(rebuild, recording.folder, smoothing.method, smoothing.delay_s, redraw=False)
+        self._rework(recording, lambda progress: work(progress=progress))
+
+    def analyse_again(self, recording: Recording, settings: Analysis, model: str | None) -> None:
+        """Its edits stay. Without a `model`, the taught one that it had is used again."""
+        video, settings = recording.video_to_analyse(), replace(settings, video=False)
+        path = self.model_of(recording) if model is None else self.taught.path(model)
+
+        def work(progress: Progress) -> None:
+            detector = self._workers.detector(path)
+            analyze_into(video, recording.folder, settings, detector, True, progress)
+
+        self._rework(recording, work)
+
+    def model_of(self, recording: Recording) -> Path | None:
+        listing = self.catalog.get(recording.name)
+        return listing and self.models().get(listing.model)
 
     def cancel(self, name: str) -> None:
         """Stops a job, or forgets one that failed."""
         with self._lock:
-            if job := self._jobs.get(name):
+            if (job := self._jobs.get(name)) and job.busy:
                 job.cancel()
-                if not job.busy:
-                    del self._jobs[name]
-
-    def remove(self, name: str) -> None:
-        """From a lasting library, results and upload only move to a folder out of sight."""
-        with self._lock:
-            entry = self.entry(name)
-            if not (entry and entry.summary) or entry.at_work:
                 return
-            target = self.folder / REMOVED / secrets.token_hex(8)
-            target.mkdir(parents=True)
-            (self.folder / name).rename(target / name)
-            upload = Path((entry.summary.get("source") or {}).get("path", "")).parent
-            if upload.parent == self.folder / UPLOADS and upload.is_dir():
-                upload.rename(target / UPLOADS)
             self._jobs.pop(name, None)
-            if not self.lasting:
+            if upload := self._uploads.pop(name, None):
+                upload.discard()
+
+    def remove(self, recording: Recording) -> None:
+        """From a lasting library, results and upload only move to a folder out of sight."""
+        with recording.changing, self._lock:
+            self._require_idle(recording)
+            video, root = recording.results.source_path(), recording.folder.parent
+            (target := root / REMOVED / secrets.token_hex(8)).mkdir(parents=True)
+            recording.folder.rename(target / recording.folder.name)
+            if video and self.is_upload(video) and not self.holding(video):
+                (target / UPLOADS).mkdir()
+                video.parent.rename(target / UPLOADS / video.parent.name)
+            self._jobs.pop(recording.name, None)
+            self._recordings.forget(recording)
+            if root == self.folder and not self.lasting:
                 shutil.rmtree(target)
+
+    def is_upload(self, video: Path | None) -> bool:
+        return video is not None and video.parent.parent == self.folder / UPLOADS
 
     def close(self) -> None:
         self._closing = True
+        self.teaching.cancel()
+        self._recordings.close()
         for job in self._jobs.copy().values():
             job.cancel()
 
-    def _summary(self, name: str, changed_at: float) -> dict[str, Any] | None:
-        """None for one that is unfinished or damaged. A page asks several times a second."""
-        if self._summaries.get(name, [None])[0] != changed_at:
-            summary = None
-            with suppress(InputError):
-                summary = Results(self.folder / name).summary
-            self._summaries[name] = changed_at, summary if set(summary or ()) >= SHOWN else None
-        return self._summaries[name][1]
+    def _require_room(self, title: str) -> None:
+        if sum(job.busy for job in self._jobs.copy().values()) >= MAX_JOBS:
+            raise InputError(f"{title}: {MAX_JOBS} videos are waiting already")
 
-    def _analyse(self, video: Path, settings: Analysis) -> str:
+    def _require_idle(self, recording: Recording) -> None:
+        if (job := self._jobs.get(recording.name)) and job.busy:
+            raise InputError(f"{recording.title} is being worked on. Try again when that is done.")
+
+    def _rework(self, recording: Recording, work: Callable[[Progress], object]) -> None:
+        def alone(progress: Progress) -> None:
+            with recording.changing:
+                work(progress)
+
         with self._lock:
-            taken = {UPLOADS} | {name.casefold() for name, job in self._jobs.items() if job.busy}
-            while True:
-                folder = choose_folder(self.folder, video, taken, overwrite=False)
-                with suppress(OutputError):  # The same video with other settings: both are kept.
-                    earlier = finished_results(folder, settings, self._detector)
-                    break
-            if earlier:
-                self._tidy(video, folder)
-            else:
-                work = partial(analyze_into, video, folder, settings, self._detector, False)
-                job = self._jobs[folder.name] = Job(video.name, work, self._pool, (video, folder))
-                job.future.add_done_callback(lambda _: self._tidy(video, folder))
-        return folder.name
+            self._require_idle(recording)
+            self._require_room(recording.title)
+            job = Job(recording.title, alone, self._workers.pool, recording.files)
+            self._jobs[recording.name] = job
 
-    def _tidy(self, video: Path, folder: Path) -> None:
+    def _free_folder(self, upload: Upload) -> Path:
+        names = [UPLOADS, *self._uploads, *(path.name for path in self.folder.iterdir())]
+        return choose_folder(self.folder, upload.video, {name.casefold() for name in names})
+
+    def _settle(self, name: str, job: Job) -> None:
         """An upload is kept only if results were made from it, or will be after a restart."""
-        with suppress(InputError):
-            if Results(folder).summary["source"]["path"] == str(video):
-                video.with_name(PENDING).unlink(missing_ok=True)
-                return
-        if not self._closing:
-            shutil.rmtree(video.parent, ignore_errors=True)
+        with self._lock:
+            if job.error:
+                self._uploads[name] = self._uploads[name].failed(job.error)
+            elif (self.folder / name).exists():
+                self._uploads.pop(name).keep()
+            elif not self._closing:
+                self._uploads.pop(name).discard()

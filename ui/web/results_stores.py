@@ -1,22 +1,26 @@
-"""Which store a visitor sees, and the workers that all stores share."""
+"""Which store a visitor sees."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from toolsight.stream.analysis.archive import videos_at_once
-from toolsight.stream.hands.detector import HandDetector
+from toolsight.ui.web.library.workers import Workers
 from toolsight.ui.web.results_store import ResultsStore
 from toolsight.ui.web.scratch import Scratch
 
 
 class ResultsStores:
-    def __init__(self, library: Path | None, scratch: Scratch, detector: HandDetector) -> None:
-        self._scratch, self._detector = scratch, detector
-        self._pool = ThreadPoolExecutor(videos_at_once(), "toolsight-job")
-        self.library = (
-            ResultsStore(library.resolve(), detector, self._pool, True) if library else None
-        )
+    def __init__(
+        self,
+        library: Path | None,
+        scratch: Scratch,
+        workers: Workers,
+        feed_cases: Path | None = None,
+    ) -> None:
+        """Every store also lists the cases that the server's feeds put into `feed_cases`."""
+        self.workers, self._scratch = workers, scratch
+        library, feed_cases = library and library.resolve(), feed_cases and feed_cases.resolve()
+        self._feed_cases = None if feed_cases == library else feed_cases
+        self.library = ResultsStore(library, workers, True, self._feed_cases) if library else None
         self._own: dict[str, ResultsStore] = {}
         self._lock = threading.Lock()
 
@@ -27,19 +31,19 @@ class ResultsStores:
         with self._lock:
             store = self._own.get(visitor + key)
             if store is None or not store.folder.exists():
-                folder = self._scratch.new_folder(visitor)
-                store = self._own[visitor + key] = ResultsStore(
-                    folder, self._detector, self._pool, False
-                )
+                folder, feed_cases = self._scratch.new_folder(visitor), self._feed_cases
+                store = ResultsStore(folder, self.workers, False, None if key else feed_cases)
+                self._own[visitor + key] = store
             store.folder.touch()
             return store
 
     def expire(self) -> None:
         with self._lock:
             self._scratch.expire([store.folder for store in self._own.values() if store.busy])
-            self._own = {key: store for key, store in self._own.items() if store.folder.exists()}
+            for key in [key for key, store in self._own.items() if not store.folder.exists()]:
+                self._own.pop(key).close()
 
     def close(self) -> None:
         for store in filter(None, [self.library, *self._own.values()]):
             store.close()
-        self._pool.shutdown()
+        self.workers.close()

@@ -1,5 +1,5 @@
 // A drop zone. Files go up one by one, and Python hears of each as soon as it has arrived.
-function send(file, signal, progress) {
+export function send(file, signal = new AbortController().signal, progress = () => {}) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("PUT", `uploads?${new URLSearchParams({ name: file.name })}`);
@@ -45,7 +45,7 @@ export function mount(element, report) {
       try {
         if (file.size > input.dataset.limit) throw new Error(`larger than the limit of ${size(input.dataset.limit)}`);
         const upload = await send(file, stop.signal, (share) => (sending.querySelector("progress").value = share));
-        report({ upload, first });
+        await report({ upload, first, name: file.name, waiting: waiting.map(({ name }) => name) });
         first = false;
       } catch (error) {
         if (!stop.signal.aborted) complain(`${file.name}: ${error.message}`);

@@ -38,6 +38,7 @@ def add_tab(context: AppContext) -> None:
             markdown.add_render_rule(rule, lambda *_: "")
         return {
             "error": None,
+            "task": task,
             "file": f"{file.resolve().parent.name}/{file.name}",
             "megabytes": file.stat().st_size / 1e6,
             "device": runtime.description,
@@ -54,5 +55,6 @@ def add_tab(context: AppContext) -> None:
 
     with gr.Tab("Models") as tab:
         introduction("For teaching and research, not for clinical decisions.")
+        panel('<div class="ts-own" data-part="taught"></div>', "library/models.js")
         result = panel(elem_id="models")
     on([tab.select], lambda: show(), outputs=[result])

@@ -1,0 +1,102 @@
+"""Routes for the editors: a recording's timeline, its frames, and edits."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Final
+
+import numpy as np
+from fastapi import Query, Request
+from pydantic import FiniteFloat
+from starlette.responses import JSONResponse, Response
+
+from toolsight.stream.results.summary import Review, review
+from toolsight.stream.smoothing.raw import unsmoothed
+from toolsight.training.hands.frame_choice import pick_frames
+from toolsight.ui.web.library.actions import Action, Done, perform
+from toolsight.ui.web.library.media import Media
+from toolsight.ui.web.library.routing import Context, Json, Opened, Store, new_router, uploaded
+from toolsight.ui.web.library.view import frames_of, revision_of, view_of
+
+MAX_WINDOW_S: Final = 60
+MAX_CANDIDATES: Final = 4000
+"""Frames that picks are chosen among."""
+
+router = new_router("/api/recordings/{name}")
+
+
+@dataclass(frozen=True)
+class Ticketed:
+    ticket: str
+    """A page that gets no answer sends the edit again, under the same ticket."""
+    edit: Action
+
+
+@router.get("")
+def view(store: Store, recording: Opened, known: str = "") -> Response:
+    """Null while the page's `known` revision is the latest."""
+    problem = None if known else recording.take_up_table()
+    if (revision := revision_of(store, recording)) == known:
+        return JSONResponse(None)
+    shown = view_of(store, recording, review(recording.results), revision)
+    if problem:
+        shown["remarks"].insert(0, problem)
+    return JSONResponse(shown)
+
+
+@router.post("/edits")
+def edit(request: Request, store: Store, recording: Opened, sent: Ticketed) -> Response:
+    results, done = recording.results, Done(None)
+    with recording.editing:
+        if sent.ticket not in recording.tickets:
+            done = perform(results, sent.edit, request.state.user, partial(uploaded, request))
+            recording.tickets[sent.ticket] = done.edited and done.edited.action_id
+            recording.export_soon()
+        revision = revision_of(store, recording)
+        found = Review(*done.edited[1:]) if done.edited else review(results)
+        shown = view_of(store, recording, found, revision)
+    return JSONResponse(
+        {"step": recording.tickets[sent.ticket], "view": shown, "notes": done.notes}
+    )
+
+
+@router.get("/frames")
+def frames(recording: Opened, start: FiniteFloat, end: FiniteFloat) -> Response:
+    return JSONResponse(frames_of(recording.results.series(start, min(end, start + MAX_WINDOW_S))))
+
+
+@router.get("/picks")
+def picks(
+    recording: Opened,
+    count: Annotated[int, Query(ge=0, le=50)] = 0,
+    taken: Annotated[str, Query(pattern=r"^[0-9,]*$")] = "",
+    time: FiniteFloat | None = None,
+) -> list[Json]:
+    """Frames that are worth boxes and unlike those `taken`, or else the one at a `time`."""
+    series = recording.results.series()
+    if time is not None:
+        states = list(series.between(time, time + MAX_WINDOW_S)[:1].states())
+    else:
+        numbers = {int(number) for number in taken.split(",") if number}
+        rows = {*range(0, len(series), len(series) // MAX_CANDIDATES + 1)}
+        rows |= {int(row) for row in np.flatnonzero(np.isin(series.frames, list(numbers)))}
+        states = pick_frames(series[sorted(rows)].states(), count, numbers)
+    return [{"frame": state.frame, "time": state.time_s} for state in states]
+
+
+@router.get("/suggestion")
+def suggestion(context: Context, store: Store, recording: Opened, time: FiniteFloat) -> list[Json]:
+    """The hands that a thorough look finds. Where the timeline is checked, that names the tool."""
+    detector = context.stores.workers.detector(store.model_of(recording))
+    frame = Media(recording).frame_at(time)
+    found = unsmoothed(detector.observe([frame])[0], detector.tools)
+    known = recording.results.series(time, time + 1)[:1]
+    told = [
+        hand.tool if checked else None
+        for state in known.states()
+        for hand, checked in zip(state.hands, known.checked[0], strict=True)
+    ]
+    return [
+        {"hand": hand.side, "tool": tool or hand.tool, "box": hand.box}
+        for hand, tool in zip(found.hands, told or [None, None], strict=True)
+        if hand.box
+    ]

@@ -1,0 +1,167 @@
+"""Routes for the list of recordings, and for the jobs that add or change one."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Final
+
+from fastapi import Request
+
+from toolsight.stream.common.boxes import Box
+from toolsight.stream.errors import InputError
+from toolsight.stream.report.wording import duration
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.smoothing import Method, parse_delay
+from toolsight.stream.settings.view import Area
+from toolsight.ui.web import examples
+from toolsight.ui.web.library.routing import Context, Json, Opened, Store, new_router, uploaded
+from toolsight.ui.web.results_store import Entry, ResultsStore
+
+MAX_LISTED: Final = 8
+"""Of finished recordings. The Library tab has the rest."""
+
+router = new_router("/api")
+
+
+@dataclass(frozen=True)
+class NewRecording:
+    uploads: list[str]
+    """A video, or the chapters of one take."""
+    model: str = ""
+    mirror: bool = False
+    hands_only: bool = False
+    sound: bool = False
+    health: bool = False
+
+    def applied_to(self, settings: Analysis) -> Analysis:
+        """Only adds to them: an upload never uncovers what a colleague has hidden."""
+        view = settings.view
+        mirror, hands_only = view.mirror or self.mirror, view.hands_only or self.hands_only
+        return replace(
+            settings,
+            view=replace(view, mirror=mirror, hands_only=hands_only),
+            keep_audio=settings.keep_audio or self.sound,
+            health=settings.health or self.health,
+        )
+
+
+@dataclass(frozen=True)
+class OtherSmoothing:
+    smoother: Method
+    delay: str
+
+
+@dataclass(frozen=True)
+class OtherAnalysis:
+    """What is None stays as it is."""
+
+    model: str | None = None
+    mirror: bool | None = None
+    hands_only: bool | None = None
+    crop: Box | None = None
+    whole: bool = False
+    """Drops the crop."""
+
+
+@router.get("/recordings")
+def recordings(store: Store, open: str = "") -> Json:
+    unsettled, listings = store.unsettled(), store.catalog.all()
+    names = [*(listing.name for listing in listings[:MAX_LISTED]), open]
+    entries = {entry.name: entry for entry in [*unsettled, *map(store.entry, names)] if entry}
+    return {
+        "entries": list(map(_entry, entries.values())),
+        "total": len({*entries, *(listing.name for listing in listings)}),
+        "lasting": store.lasting,
+        "models": list(store.models()),
+    }
+
+
+@router.post("/recordings")
+def add(request: Request, store: Store, new: NewRecording) -> Json:
+    if not new.uploads:
+        raise InputError("No video was sent.")
+    return _add(store, [uploaded(request, path) for path in new.uploads], new)
+
+
+@router.post("/example")
+def add_example(request: Request, context: Context, store: Store) -> Json:
+    clip = examples.clip_as_upload(context.scratch, request.state.visitor)
+    return _add(store, [clip], NewRecording([]))
+
+
+@router.post("/recordings/{name}/cancel")
+def cancel(store: Store, name: str) -> None:
+    store.cancel(name)
+
+
+@router.post("/recordings/{name}/remove")
+def remove(store: Store, recording: Opened) -> None:
+    store.remove(recording)
+
+
+@router.post("/recordings/{name}/smooth")
+def smooth(store: Store, recording: Opened, other: OtherSmoothing) -> None:
+    smoothing = recording.results.manifest.settings.smoothing
+    store.smooth_again(
+        recording, replace(smoothing, method=other.smoother, delay_s=parse_delay(other.delay))
+    )
+
+
+@router.post("/recordings/{name}/analyse")
+def analyse(store: Store, recording: Opened, other: OtherAnalysis) -> None:
+    manifest = recording.results.manifest
+    before = manifest.settings.view
+    flags = {"mirror": other.mirror, "hands_only": other.hands_only}
+    view = replace(before, **{name: on for name, on in flags.items() if on is not None})
+    if other.crop:
+        view = replace(view, crop=Area(_within(other.crop, manifest.region), manifest.picture_wh))
+    elif other.whole:
+        view = replace(view, crop=None)
+    uncovers = (before.crop and not view.crop) or (before.hands_only and not view.hands_only)
+    if uncovers and not store.is_upload(recording.results.source_path()):
+        raise InputError("What was hidden when these results were made cannot be uncovered here.")
+    store.analyse_again(recording, replace(manifest.settings, view=view), other.model)
+
+
+def _add(store: ResultsStore, files: list[Path], new: NewRecording) -> Json:
+    """A video that is here already is not added again, but analysed again if that is asked."""
+    upload = store.take(files, new.applied_to(Analysis(video=False)), new.model)
+    entries = filter(None, map(store.entry, store.holding(upload.video)))
+    if (known := next(entries, None)) is None:
+        return {"name": store.add(upload), "remark": None}
+    remark = f"{upload.video.name} is here already, as {known.title}."
+    recording = None if known.job else store.recording(known.name)
+    if recording and not recording.results.source_path():
+        store.adopt(recording, upload)
+        return {"name": known.name, "remark": f"{remark} It has its video again."}
+    upload.discard()
+    if recording and known.listing:
+        settings = recording.results.manifest.settings
+        if new.applied_to(settings) != settings or new.model not in ("", known.listing.model):
+            store.analyse_again(recording, new.applied_to(settings), new.model or None)
+            remark += " It is analysed again with these options, and its edits stay."
+    return {"name": known.name, "remark": remark}
+
+
+def _within(box: Box, region: Box) -> Box:
+    return (
+        max(box[0], region[0]),
+        max(box[1], region[1]),
+        min(box[2], region[2]),
+        min(box[3], region[3]),
+    )
+
+
+def _entry(entry: Entry) -> Json:
+    job, listing = entry.job, entry.listing
+    state = "failed" if entry.error else "done"
+    about = listing and duration(listing.duration_s)
+    return {
+        "name": entry.name,
+        "title": entry.title,
+        "state": ("waiting" if job.waiting else "working") if job else state,
+        "share": job and job.share,
+        "remaining_s": job and job.remaining_s,
+        "error": entry.error,
+        "has_results": listing is not None,
+        "about": f"{about} · incomplete" if listing and not listing.complete else about,
+    }
