@@ -13,8 +13,9 @@ from toolsight.stream.errors import InputError
 from toolsight.stream.settings.view import View
 from toolsight.stream.video import dicom
 from toolsight.stream.video.clock import FALLBACK_FPS
+from toolsight.stream.video.packets import Wanted
 from toolsight.stream.video.pictures import to_rgb
-from toolsight.stream.video.track import Picture, Track, Wanted
+from toolsight.stream.video.track import Picture, Track
 
 
 def open_dicom(path: Path, view: View) -> "Track | Cine":

@@ -16,8 +16,8 @@ from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.geometry import Geometry, Orientation, Size
-from toolsight.stream.video.packets import add_once
-from toolsight.stream.video.track import Track, Wanted
+from toolsight.stream.video.packets import Wanted, add_once
+from toolsight.stream.video.track import Track
 from toolsight.stream.video.unfinished import STILL_RECORDING, is_unfinished
 
 if TYPE_CHECKING:

@@ -1,7 +1,8 @@
-"""A video track's packets, and what they tell about damage."""
+"""A video track's packets, what they tell about damage, and which need no decoding."""
 
+import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Final, TypeAlias
 
 import av
@@ -11,11 +12,14 @@ from toolsight.stream.errors import first_line
 
 STATES_ITS_LENGTH: Final = frozenset({"mov", "matroska", "avi", "asf", "flv"})
 MAY_BE_SPLICED: Final = frozenset({"mpegts", "mpeg"})
+STANDALONE_FRAMES: Final = frozenset({"mjpeg", "prores", "dnxhd", "dvvideo", "rawvideo", "png"})
 LENGTH_TOLERANCE_S: Final = 0.25
 PACKETS_TO_SPLICE: Final = 3
 DAMAGED: Final = "the video is damaged: some frames are missing or corrupt"
 
 VideoPacket: TypeAlias = "av.Packet[av.VideoStream]"
+Wanted = Callable[[float], bool]
+"""Asked with a frame's time, ahead of it and in decoding order."""
 
 
 def format_of(container: InputContainer) -> str:
@@ -76,3 +80,29 @@ def with_damage(
         if may_be_spliced and (stamp := packet.dts) is not None:
             due, previous = math.inf if stamp < previous else due, stamp
         yield packet, number >= due
+
+
+def thinned(
+    packets: Iterator["VideoPacket | None"],
+    stream: av.VideoStream,
+    wanted: Wanted,
+    first_stamp_s: float,
+    unwanted: list[float],
+) -> Iterator["VideoPacket | None"]:
+    """Spares the decoder the unwanted frames that no other is built on.
+
+    The timestamps of all unwanted frames go onto the heap `unwanted`.
+    """
+    decoder, tick_s = stream.codec_context, float(stream.time_base or 0)
+    stand_alone = decoder.name in STANDALONE_FRAMES
+    for number, packet in enumerate(packets):
+        skip = False
+        if number and packet is not None and packet.pts is not None:
+            stamp_s = packet.pts * tick_s
+            is_shown = stamp_s > first_stamp_s and not (packet.is_discard or packet.is_corrupt)
+            if skip := is_shown and not wanted(round(stamp_s - first_stamp_s, 6)):
+                heapq.heappush(unwanted, stamp_s)
+        if not stand_alone:
+            decoder.skip_frame = "NONREF" if skip else "DEFAULT"
+        if not (skip and stand_alone):
+            yield packet

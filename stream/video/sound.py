@@ -10,7 +10,7 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Disposition
 
 from toolsight.stream.video.file import VideoFile
-from toolsight.stream.video.track import ONE_CLOCK, Track
+from toolsight.stream.video.track import SEEKABLE, Track
 
 RATE: Final = 48_000
 
@@ -47,7 +47,7 @@ def _pieces(video: VideoFile, start_s: float) -> Generator[av.AudioFrame]:
             continue
         zero_s = track.first_stamp_s + start_s - offset_s
         with track.opened() as (container, picture):
-            if track.format in ONE_CLOCK:
+            if track.format in SEEKABLE:
                 track.seek(container, picture, start_s - offset_s - 1)
             for piece in _decode(container):
                 due = position if piece.time is None else (piece.time - zero_s) * RATE

@@ -3,8 +3,8 @@
 import bisect
 import heapq
 import math
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -21,10 +21,13 @@ from toolsight.stream.video.containers import main_video, open_container, track_
 from toolsight.stream.video.packets import (
     DAMAGED,
     MAY_BE_SPLICED,
+    STANDALONE_FRAMES,
     VideoPacket,
+    Wanted,
     add_once,
     format_of,
     packets_of,
+    thinned,
     with_damage,
 )
 
@@ -33,12 +36,10 @@ LACKS_DISPLAY_TIMES: Final = frozenset({"avi", "asf"})
 LACKS_TIMES: Final = frozenset({"h264", "hevc", "m4v", "obu", "mjpeg", "mpjpeg", "jpeg_pipe"})
 ONE_CLOCK: Final = frozenset({"mov", "matroska"})
 """Their timestamps never start again, so a frame's time is known without those before it."""
-STANDALONE_FRAMES: Final = frozenset({"mjpeg", "prores", "dnxhd", "dvvideo", "rawvideo", "png"})
+SEEKABLE: Final = ONE_CLOCK | LACKS_DISPLAY_TIMES | {"flv"}
 HDR10_CURVE: Final = 16
 MAX_SPLICE_GAP_S: Final = 10.0
 MAX_DECODER_THREADS: Final = 16
-
-Wanted = Callable[[float], bool]
 
 
 class Picture(NamedTuple):
@@ -83,6 +84,10 @@ class Track:
             self.codec, self.profile = decoder.name, decoder.profile
             # Two fields may be two packets, yet one frame.
             self.has_fields = first.interlaced_frame or getattr(decoder, "field_order", 0) > 1
+        # HEVC is left out: a frame that it marks as unneeded may serve a higher temporal layer.
+        self._can_skip = (
+            self.codec == "h264" and self.format in ONE_CLOCK and not self.has_fields
+        ) or (self.codec in STANDALONE_FRAMES and self.format in {*ONE_CLOCK, "avi"})
 
     @contextmanager
     def opened(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
@@ -90,7 +95,7 @@ class Track:
             yield container, main_video(container, self.path, self._number)
 
     def seek(self, container: InputContainer, stream: av.VideoStream, time_s: float) -> None:
-        """To a keyframe at or before this time, or else nowhere. For `ONE_CLOCK` formats."""
+        """To a keyframe at or before this time, or else nowhere. For `SEEKABLE` formats."""
         # An index holds decoding times, which run a few frames ahead of display times.
         if (early_s := time_s - 4 / self.fps) > 0:
             with suppress(av.FFmpegError):
@@ -100,9 +105,20 @@ class Track:
         self, start_s: float, problems: list[str], wanted: Wanted | None = None, count: bool = True
     ) -> Generator[Picture]:
         """From `start_s` or earlier. Unless it must `count`, it seeks and estimates the numbers."""
+        if not count and start_s > 0 and self.format in SEEKABLE:
+            with closing(self._pictures(start_s, problems, wanted, count, seeks=True)) as sought:
+                # A missing or wrong index may lead past the time, or past the end.
+                if (first := next(sought, None)) and first.time_s <= start_s:
+                    yield first
+                    yield from sought
+                    return
+        yield from self._pictures(start_s, problems, wanted, count, seeks=False)
+
+    def _pictures(
+        self, start_s: float, problems: list[str], wanted: Wanted | None, count: bool, seeks: bool
+    ) -> Generator[Picture]:
         clock = Clock(self.fps, MAX_SPLICE_GAP_S if self.format in MAY_BE_SPLICED else math.inf)
-        seeks = not count and start_s > 0 and self.format in ONE_CLOCK
-        skipped, earlier_stamps = (0, []) if seeks else self._before_start(start_s)
+        skipped, earlier_stamps = (0, []) if seeks else self._before_start(start_s, count)
         number = -1
         with self.opened() as (container, stream):
             self._use_cores(stream)
@@ -110,10 +126,10 @@ class Track:
                 self.seek(container, stream, start_s)
             packets = islice(packets_of(container, stream, self.fps, problems), skipped, None)
             for stamp_s, image in self._stamped(packets, stream, problems, wanted):
-                if stamp_s is not None and seeks and number < 0:
+                if stamp_s is not None and not count and (seeks or skipped) and number < 0:
                     number = round((stamp_s - self.first_stamp_s) * self.fps) - 1
                     clock.resume(stamp_s, stamp_s - self.first_stamp_s)
-                if stamp_s is not None and skipped and stamp_s <= earlier_stamps[-1]:
+                if stamp_s is not None and count and skipped and stamp_s <= earlier_stamps[-1]:
                     number = bisect.bisect_left(earlier_stamps, stamp_s - 1e-6) - 1
                     clock.resume(stamp_s, stamp_s - self.first_stamp_s)
                 number += 1
@@ -153,8 +169,8 @@ class Track:
     ) -> Iterator[tuple[float | None, av.VideoFrame | None]]:
         """Every frame in display order, those that were left undecoded too."""
         unwanted: list[float] = []
-        if wanted and self._can_skip():
-            packets = self._thinned(packets, stream, wanted, unwanted)
+        if wanted and self._can_skip:
+            packets = thinned(packets, stream, wanted, self.first_stamp_s, unwanted)
         for image in self._decode(packets, stream, problems):
             stamp_s = self._stamp_s(image)
             while unwanted and stamp_s is not None and unwanted[0] <= stamp_s:
@@ -164,34 +180,7 @@ class Track:
             yield stamp_s, image
         yield from ((stamp_s, None) for stamp_s in sorted(unwanted))
 
-    def _can_skip(self) -> bool:
-        # HEVC is left out: a frame that it marks as unneeded may serve a higher temporal layer.
-        if self.codec == "h264":
-            return self.format in ONE_CLOCK and not self.has_fields
-        return self.codec in STANDALONE_FRAMES and self.format in {*ONE_CLOCK, "avi"}
-
-    def _thinned(
-        self,
-        packets: Iterator["VideoPacket | None"],
-        stream: av.VideoStream,
-        wanted: Wanted,
-        unwanted: list[float],
-    ) -> Iterator["VideoPacket | None"]:
-        """Spares the decoder the unwanted frames that no other needs, and keeps their stamps."""
-        for number, packet in enumerate(packets):
-            skip = False
-            if number and packet is not None and packet.pts is not None:
-                stamp_s = packet.pts * self.tick_s
-                sound = stamp_s > self.first_stamp_s and not (packet.is_discard | packet.is_corrupt)
-                if skip := sound and not wanted(round(stamp_s - self.first_stamp_s, 6)):
-                    heapq.heappush(unwanted, stamp_s)
-            if self.codec not in STANDALONE_FRAMES:
-                stream.codec_context.skip_frame = "NONREF" if skip else "DEFAULT"
-            elif skip:
-                continue
-            yield packet
-
-    def _before_start(self, start_s: float) -> tuple[int, list[float]]:
+    def _before_start(self, start_s: float, count: bool) -> tuple[int, list[float]]:
         """How many packets need no decoding, and the sorted timestamps up to the start.
 
         Counting packets keeps frame numbers exact, which seeking would not. A file with odd
@@ -199,7 +188,7 @@ class Track:
         """
         is_timed = self.format not in LACKS_TIMES | LACKS_DISPLAY_TIMES
         is_timed |= self.format == "avi" and self.codec in STANDALONE_FRAMES
-        if start_s <= 0 or not is_timed or self.has_fields:
+        if start_s <= 0 or not is_timed or (count and self.has_fields):
             return 0, []
         start_s += self.first_stamp_s
         skipped, previous_s, stamps = 0, self.first_stamp_s, []
@@ -207,6 +196,8 @@ class Track:
             for number, packet in enumerate(packets_of(container, stream, self.fps, [])):
                 if packet is None:
                     break
+                if packet.pts is None and self.has_fields:
+                    continue
                 if packet.pts is None or packet.is_corrupt:
                     return 0, []
                 stamp_s = packet.pts * self.tick_s

@@ -21,6 +21,11 @@ SOURCES = {
     "late.mkv": (True, {"times": [100 + n / 30 for n in range(90)]}),
     "a.ts": (False, {}),
     "a.avi": (False, {"codec": "mjpeg", "pix_fmt": "yuvj420p"}),
+    "h264.avi": (False, OPEN_GOP),
+    "xvid.avi": (False, {"codec": "mpeg4", "options": {"bf": "2"}}),
+    "a.wmv": (False, {"codec": "wmv2"}),
+    "a.flv": (False, {}),
+    "interlaced.ts": (False, {"options": {"flags": "+ildct+ilme"}}),
     "full_chroma.mp4": (False, {"pix_fmt": "yuv444p"}),
 }
 

@@ -23,11 +23,6 @@ ON_SMALL = (32, 18, 64, 36)
 """The same place on 128x72."""
 
 
-@pytest.fixture(autouse=True)
-def own_state(tmp_path, monkeypatch):
-    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "state"))
-
-
 @pytest.mark.parametrize(
     ("text", "region"),
     [
@@ -162,7 +157,8 @@ def test_what_cannot_be_made_safe_is_refused(tmp_path, view, other_wh):
 def test_a_camera_across_restarts(tmp_path, monkeypatch, loses):
     view = View(masks=[ON_SMALL])
     assert view_for_camera(view, (128, 72), "room", tmp_path / "out") == view
-    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / ("new" if loses == "state" else "state")))
+    if loses == "state":
+        monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "new"))
     out = None if loses == "out" else tmp_path / "out"
     added = view_for_camera(view.with_masks([(0, 0, 9, 9)]), (256, 144), "room", out)
     assert added.masks == (Area(ON_SMALL, (128, 72)), (0, 0, 9, 9))
