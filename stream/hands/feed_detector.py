@@ -14,6 +14,7 @@ from av.video.frame import PictureType
 from toolsight.stream.common.boxes import iou
 from toolsight.stream.hands.fast import Candidates
 from toolsight.stream.hands.general import Sighting
+from toolsight.stream.hands.look_times import is_due
 from toolsight.stream.hands.networks import Networks, best_boxes, finds_all
 from toolsight.stream.hands.pairing import Pairing
 from toolsight.stream.hands.states import Candidate, NetworkName, NotLooked, Observation
@@ -24,12 +25,10 @@ from toolsight.stream.settings.detection import MIN_CONFIDENCE, Detection
 from toolsight.stream.settings.view import Region
 from toolsight.stream.video.frame import Frame
 
-CPU_LOOKS_PER_S: Final[dict[NetworkName, float]] = {"fast": 10, "general": 5}
-"""Every frame that the general network is due to look at is due for the fast one too."""
-STAMP_SLACK_S: Final = 0.004
-"""Containers round their timestamps to a millisecond."""
 FAST_MOTION_IOU: Final = 0.6
 HURRY_S: Final = 0.1
+MAY_BE_UNDECODED: Final = (PictureType.B, PictureType.I)
+"""These get no extra looks, or the result would depend on whether somebody wanted their pixels."""
 LOOKS_TO_FIT: Final = 10
 """The fast network takes over when it has agreed with the general one this often in a row."""
 
@@ -66,9 +65,9 @@ class FeedDetector:
         """What was chosen among several, in words for the user."""
         self.revision = 0
         """Rises whenever `plan` may have changed its answer for frames to come."""
-        self._networks, self._looks = networks, detection.looks
-        if self._looks is None and networks.runtime.description.startswith("cuda"):
-            self._looks = "all"
+        self._networks, self.looks = networks, detection.looks
+        if self.looks is None and networks.runtime.description.startswith("cuda"):
+            self.looks = "all"
         self._auto = detection.network == "auto" and networks.head is not None
         self._surveyor = Surveyor(networks, detection.network, still=False)
         self._times, self._pairing = SurveyTimes(audits=self._auto), Pairing()
@@ -90,23 +89,15 @@ class FeedDetector:
             return NotLooked(frame.index, frame.time_s)
         return self.accept(frame, self.look(frame, plan))
 
-    def is_due(self, time_s: float, previous_s: float, network: NetworkName = "fast") -> bool:
-        """Whether a regular look falls after the previous frame, and by this one."""
-        if self._looks == "all" or not 0 <= previous_s < time_s:
-            return True
-        rate = self._looks or CPU_LOOKS_PER_S[network]
-        return int((time_s + STAMP_SLACK_S) * rate) > int((previous_s + STAMP_SLACK_S) * rate)
-
     def plan(self, frame: Frame, previous_s: float) -> Plan | None:
         """The look that this frame gets, if nothing changes before it."""
         if not frame.decoded:
             return None
         if frame.geometry.region != self._region:
             return Plan("survey", None)
-        if self.is_due(frame.time_s, previous_s, self.network):
+        if is_due(frame.time_s, previous_s, self.looks, self.network):
             return self._survey or self._usual
-        # Not B-frames, since those may have gone undecoded: the result must not depend on that.
-        if frame.time_s <= self._hurry_until_s and frame.image.pict_type != PictureType.B:
+        if frame.time_s <= self._hurry_until_s and frame.image.pict_type not in MAY_BE_UNDECODED:
             return self._usual
         return None
 
@@ -203,7 +194,7 @@ class FeedDetector:
         last, self._last = self._last, found
         if self._auto and self.fits is None and len(best_boxes(found)) == 2:
             self.fits = True
-        if self._looks is None and any(map(_has_changed, last, found)):
+        if self.looks is None and any(map(_has_changed, last, found)):
             self._hurry_until_s = time_s + HURRY_S
             self.revision += 1
 

@@ -13,6 +13,7 @@ from typing import Final, NamedTuple, Protocol, Self
 from toolsight.stream.errors import ToolsightError
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.feed_detector import FeedDetector
+from toolsight.stream.hands.look_times import MayBeDue
 from toolsight.stream.hands.states import NotLooked, Observation
 from toolsight.stream.pipeline.frame_queue import FrameQueue
 from toolsight.stream.pipeline.line import Entry, Line
@@ -180,9 +181,9 @@ class Pipeline:
 
     def _read(self, source: Source, line: Line) -> None:
         try:
-            if isinstance(source, VideoFile) and not self._all_pixels:
-                step_s, is_due = 1 / source.fps, line.feed.is_due
-                frames = source.frames(self._stop, lambda time_s: is_due(time_s, time_s - step_s))
+            looks = line.feed.looks
+            if isinstance(source, VideoFile) and not self._all_pixels and looks != "all":
+                frames = source.frames(self._stop, MayBeDue(looks, source.span.start_s))
             else:
                 frames = source.frames(self._stop)
             with closing(frames):

@@ -9,10 +9,13 @@ import numpy as np
 import pytest
 
 from tests.detectors import FakeDetector
+from tests.media import numbered, write_video
 from toolsight.stream.hands.states import Candidate, NotLooked, Observation
 from toolsight.stream.pipeline.frame_queue import LIVE_CAPACITY, FrameQueue
 from toolsight.stream.pipeline.pipeline import Pipeline
+from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.detection import Detection
+from toolsight.stream.video.file import VideoFile
 from toolsight.stream.video.frame import Frame
 
 PICTURE = np.full((24, 32, 3), 128, np.uint8)
@@ -100,6 +103,28 @@ def test_a_rate_that_was_asked_for_is_kept_to():
         results = list(pipeline)
     assert looked_at(results) == list(range(0, 90, 15))
     assert results[1].observation == NotLooked(1, 1 / 30)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"options": {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}},
+        {"codec": "mjpeg", "pix_fmt": "yuvj420p"},
+    ],
+)
+@pytest.mark.parametrize("times", [None, [n / 24 + 0.013 * (n % 3) for n in range(90)]])
+def test_frames_that_nobody_needs_stay_undecoded_and_change_nothing(tmp_path, form, times):
+    video = write_video(tmp_path / "clip.mkv", numbered(90), times=times, **form)
+
+    def run(all_pixels):
+        options = {"live": False, "detection": Detection(), "all_pixels": all_pixels}
+        with Pipeline([VideoFile(video, span=Span(0.55))], Jittery(), **options) as pipeline:
+            return list(pipeline)
+
+    thinned, whole = run(False), run(True)
+    assert [found.observation for found in thinned] == [found.observation for found in whole]
+    assert all(found.frame.decoded for found in whole)
+    assert sum(not found.frame.decoded for found in thinned) > 10
 
 
 def test_a_slow_consumer_holds_the_reader_back_and_may_leave_early():
