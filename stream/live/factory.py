@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Final
 
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.live.feed_folder import ANNOTATED, FOR_CASES, FeedFolder
+from toolsight.stream.live.feed_folder import FOR_CASES, FeedFolder
 from toolsight.stream.live.feed_list import Source, list_feeds
 from toolsight.stream.live.messages import Update
 from toolsight.stream.live.session import LiveSession
@@ -23,7 +23,7 @@ from toolsight.stream.live.sinks.sink import Sink
 from toolsight.stream.live.sources.camera import Camera
 from toolsight.stream.live.sources.replay import Replay
 from toolsight.stream.live.subscription import Subscription
-from toolsight.stream.results.recordings import RECORDINGS, stamp
+from toolsight.stream.results.recordings import ANNOTATED, RECORDINGS, stamp
 from toolsight.stream.runtimes.contract import Goal
 from toolsight.stream.settings.detection import DEFAULT_DEVICE, Detection, Device
 from toolsight.stream.settings.smoothing import DEFAULT_LIVE_DELAY_S, Smoothing

@@ -8,7 +8,6 @@ from toolsight.stream.live.camera_memory import camera_key
 from toolsight.stream.live.settings import FeedSettings
 from toolsight.stream.results.recordings import RECORDINGS, Stored, runs_in, stamp, stored_in
 
-ANNOTATED: Final = "annotated"
 FOR_CASES: Final = ".for-cases"
 """When only cases are recorded: footage that waits to become a clip, or to be deleted."""
 

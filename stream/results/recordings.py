@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -10,11 +11,15 @@ from typing import Final, NamedTuple
 from toolsight.stream.results.folder import Results
 from toolsight.stream.settings.analysis import Span
 from toolsight.stream.text.times import utc_text
+from toolsight.stream.tracking.edits import CaseDetails
 from toolsight.stream.video.file import VideoFile
+from toolsight.stream.video.footage import cover_video
 
 RECORDINGS: Final = "recordings"
+ANNOTATED: Final = "annotated"
 STAMP_AND_RUN: Final = r"(\d{8}T\d{6}\.\d{3}Z)-([0-9a-f]{8})"
 NAME_ROUNDING_S: Final = 0.002
+WRITING_S: Final = 30.0
 
 
 class Stored(NamedTuple):
@@ -55,6 +60,35 @@ def recorded_footage(results: Results, span: Span) -> VideoFile | None:
         return None
     recorded, span = manifest.settings.view, Span(start_s, end_s)
     return VideoFile.of_segments(segments, manifest.picture_wh, recorded, results.view, span)
+
+
+def cover_recordings(results: Results) -> list[str]:
+    """Paints the masks that were added to a feed's results into its recordings of that time.
+
+    Returns what may still show the masked pixels, in words for the user.
+    """
+    manifest, feed = results.manifest, results.folder.resolve().parent
+    if manifest.start_utc_s is None or manifest.source or results.view == manifest.settings.view:
+        return []
+    start_utc_s, left = manifest.start_utc_s + manifest.start_s, []
+    # A run that has gone on to other results may still be adding to its newest recording.
+    runs = [later.run for later in stored_in(feed, "", "") if later.utc_s > start_utc_s + 1]
+    for kind in RECORDINGS, ANNOTATED:
+        own = [v for v in stored_in(feed / kind, f"{feed.name}-", ".mp4") if v.run == manifest.run]
+        first = max(0, sum(video.utc_s <= start_utc_s + NAME_ROUNDING_S for video in own) - 1)
+        for utc_s, _, path in own[first:]:
+            if utc_s >= start_utc_s + manifest.duration_s:
+                break
+            written = path.stat()
+            is_fresh = path == own[-1].path and time.time() - written.st_mtime < WRITING_S
+            if is_fresh and manifest.run in runs:
+                left.append(f"{path} is still being recorded, and does not get the mask")
+                continue
+            cover_video(path, manifest.picture_wh, manifest.settings.view, results.view)
+            os.utime(path, (written.st_atime, written.st_mtime))  # Retention goes by its age.
+    moved = [e.values.get("moved_to") for e in results.edits() if isinstance(e, CaseDetails)]
+    cases = dict.fromkeys(filter(None, moved))
+    return left + [f"the case {name} has a clip of its own: add the mask there" for name in cases]
 
 
 def runs_in(feed: Path, camera: str = "*") -> set[str]:

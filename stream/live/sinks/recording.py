@@ -11,13 +11,14 @@ import av
 from toolsight.stream.figures.case_finder import OUT_OF_VIEW_S
 from toolsight.stream.hands.drawing import Annotator
 from toolsight.stream.live.feed import Feed
-from toolsight.stream.live.feed_folder import ANNOTATED, FOR_CASES, FeedFolder
+from toolsight.stream.live.feed_folder import FOR_CASES, FeedFolder
 from toolsight.stream.live.messages import Event, Update
 from toolsight.stream.live.settings import Outputs
 from toolsight.stream.live.sinks.disk import has_room
 from toolsight.stream.live.sinks.retention import Retention
 from toolsight.stream.live.sinks.sink import Sink
 from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.results.recordings import ANNOTATED
 from toolsight.stream.video.writer import VideoWriter
 
 BACKLOG_S: Final = 1.0

@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from toolsight.stream.live.feed_folder import ANNOTATED, FOR_CASES, FeedFolder
+from toolsight.stream.live.feed_folder import FOR_CASES, FeedFolder
 from toolsight.stream.live.settings import FOOTAGE, Outputs
 from toolsight.stream.live.sinks.sink import log
-from toolsight.stream.results.recordings import RECORDINGS, runs_in, stored_in
+from toolsight.stream.results.recordings import ANNOTATED, RECORDINGS, runs_in, stored_in
 
 CHECK_EVERY_S: Final = 5.0
 

@@ -40,7 +40,12 @@ from toolsight.stream.live.subscription import Subscription
 from toolsight.stream.results.editing import edit
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.recorder import Recorder
-from toolsight.stream.results.recordings import RECORDINGS, recorded_footage, stamp
+from toolsight.stream.results.recordings import (
+    RECORDINGS,
+    cover_recordings,
+    recorded_footage,
+    stamp,
+)
 from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.view import View
 from toolsight.stream.tracking.edits import AddMask
@@ -312,13 +317,17 @@ def test_another_view_or_model_begins_new_results(tmp_path):
 
 
 def test_any_span_of_a_feeds_results_opens_as_video_under_later_masks(tmp_path):
-    with running(out=tmp_path, segment_minutes=1 / 60) as (_, source):
+    with running(out=tmp_path, segment_minutes=1 / 60, annotate=True) as (_, source):
         source.send(30, numbered(30).__next__)
     results = Results(result_folders(tmp_path)[0])
     frames = recorded_footage(results, Span(0.8, 2.2)).frames()
     assert [number_in(frame.to_rgb()) for frame in frames] == list(range(8, 22))
     edit(results, AddMask((0, 0, 128, 96)))
     assert not recorded_footage(results, Span()).frame_at(1).to_rgb().any()
+    ages = {path: path.stat().st_mtime for path in tmp_path.glob("room/*/*.mp4")}
+    assert [note.split()[1] for note in cover_recordings(results)] == ["case"]
+    assert [[p.max() < 9 for _, p in decoded(path)] for path in ages] == [[True] * 10] * 6
+    assert all(path.stat().st_mtime == pytest.approx(at, abs=1e-3) for path, at in ages.items())
     min(tmp_path.glob("room/recordings/*")).unlink()
     assert recorded_footage(results, Span(0.8, 2.2)) is None
     shutil.rmtree(next(tmp_path.glob("room/.camera-*")))
