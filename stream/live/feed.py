@@ -106,6 +106,7 @@ class Feed:
         latencies = sorted(latency for _, latency in recent if is_current)
         times = [at for at, _ in recent if now - at < CURRENT_FOR_S]
         no_picture = watch.no_picture
+        is_moving = not no_picture and watch.unchanged_s < CURRENT_FOR_S
         return FeedStatus(
             self.name,
             str(self.source.settings.origin),
@@ -118,7 +119,7 @@ class Feed:
             self._outages,
             latencies[len(latencies) // 2] if latencies else None,
             latencies[len(latencies) * 99 // 100] if latencies else None,
-            self._state if is_current and not no_picture else None,
+            self._state if is_current and is_moving else None,
             watch.faults,
             watch.network,
             watch.fits,

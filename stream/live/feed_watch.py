@@ -40,6 +40,11 @@ class FeedWatch:
     def no_picture(self) -> Condition | None:
         return next((kind for kind in NO_PICTURE if kind in self.faults), None)
 
+    @property
+    def unchanged_s(self) -> float:
+        """For how long the picture has stood still. It counts as frozen only later."""
+        return self._watcher.unchanged_s
+
     def push(self, frame: Frame) -> None:
         # Not before the new view's first frame, or earlier ones would pass for the normal picture.
         if self._view != self._source.settings.view and frame.geometry.view != self._seen_view:

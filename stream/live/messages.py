@@ -138,7 +138,7 @@ class Event(NamedTuple):
         return {
             "event": self.kind,
             "feed": self.feed,
-            "time": self.time_s and round(self.time_s, 4),
+            "time": None if self.time_s is None else round(self.time_s, 4) + 0.0,
             "utc": utc_text(self.utc_s),
             **self.details,
             "run": self.run,

@@ -182,7 +182,9 @@ def test_no_tool_is_current_while_the_picture_is_frozen_or_stale(monkeypatch):
             later.setattr("toolsight.stream.live.feed.CURRENT_FOR_S", 0)
             assert (session.status()[0].state, session.status()[0].latency_ms) == (None, None)
         reader = session.subscribe(Subscription())
-        source.send(65, bench)
+        source.send(40, bench)
+        assert (session.status()[0].condition, session.status()[0].state) == ("up", None)
+        source.send(25, bench)
         assert (session.status()[0].condition, session.status()[0].state) == ("frozen", None)
     assert list(reader)[-1].to_json()["faults"] == ("frozen",)
 
