@@ -49,7 +49,18 @@ def analyze_many(
     cluster: str | None = None,
     progress: Progress = no_progress,
 ) -> Generator[Outcome]:
-    """Videos and folders of them, each as it finishes. One bad video does not stop the rest."""
+    """Analyses videos, and yields each as it finishes. One bad video does not stop the rest.
+
+    Args:
+        paths: Videos, and folders of them.
+        out: Gets a folder for each video.
+        settings: All that decides the results, apart from the model.
+        model: A model folder or ONNX file. Default: the bundled model.
+        device: "auto", "cuda" or "cpu".
+        overwrite: Analyse again the videos that have results already. Edits stay.
+        cluster: The address of a Ray cluster to run on.
+        progress: Called with the amount done and the total. An exception from it cancels.
+    """
     taken: set[str] = set()
     with writing_to(Path(out)):
         jobs = [(v, choose_folder(Path(out), v, taken)) for v in find_videos(paths)]
@@ -66,7 +77,11 @@ def analyze_many(
         _on_worker, settings, Path(model).resolve() if model else None, device, overwrite
     )
     named = {(real_path(video), folder.resolve()): video for video, folder in jobs}
-    finished = spread(work, named, cluster, use_gpus=device != "cpu")
+
+    def failed(job: tuple[Path, Path], cause: str) -> Outcome:
+        return Outcome(named[job], error=f"{named[job]}: {cause}")
+
+    finished = spread(work, named, cluster, use_gpus=device != "cpu", failed=failed)
     for count, (job, outcome) in enumerate(finished, 1):
         progress(count, len(jobs))
         yield replace(outcome, video=named[job])

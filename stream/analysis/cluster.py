@@ -1,6 +1,7 @@
 """Independent jobs, here or on a Ray cluster."""
 
 from collections.abc import Callable, Iterable, Iterator
+from importlib.util import find_spec
 from typing import Final, TypeVar
 
 from toolsight.stream.errors import DeviceError, ToolsightError, first_line
@@ -10,6 +11,8 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 CORES_PER_JOB: Final = 2
+HEAD_PORT: Final = 6379
+CLIENT_PORT: Final = 10001
 RETRIES: Final = 5
 """For a job whose worker or node dies."""
 
@@ -20,13 +23,20 @@ def spread(
     cluster: str | None = None,
     *,
     use_gpus: bool = True,
+    failed: Callable[[Job, str], Result] | None = None,
 ) -> Iterator[tuple[Job, Result]]:
-    """Yields each job as it finishes. Nodes must see the same files under the same paths."""
+    """Yields each job as it finishes. Nodes must see the same files under the same paths.
+
+    `failed` makes the result of a job that keeps killing its worker, from the cause. Without it,
+    such a job ends all.
+    """
     if cluster is None:
         yield from ((job, function(job)) for job in jobs)
         return
     import ray
 
+    if cluster.startswith("ray://") and not find_spec("grpc"):
+        raise DeviceError(f"{cluster} needs Ray's client: pip install 'ray[client]'")
     _check_reachable(cluster)
     environment = {"env_vars": SILENT_ENVIRONMENT}
     try:
@@ -42,12 +52,24 @@ def spread(
         running = {remote.remote(function, job, int(cores)): job for job in jobs}
         while running:
             (done,), _ = ray.wait(list(running))
-            result = ray.get(done)
+            try:
+                result = ray.get(done)
+            except ray.exceptions.RayError as error:
+                cause = _cause(error)
+                if failed is None:
+                    raise DeviceError(f"a job failed on the cluster: {cause}") from error
+                result = failed(running[done], cause)
             if isinstance(result, ToolsightError):
                 raise result
             yield running.pop(done), result
     finally:
         ray.shutdown()
+
+
+def _cause(error: Exception) -> str:
+    if raised := getattr(error, "cause", None):
+        return f"{type(raised).__name__}: {first_line(raised)}"
+    return f"its worker died {RETRIES + 1} times ({type(error).__name__})"
 
 
 def _run(function: Callable[[Job], Result], job: Job, cores: int) -> Result | ToolsightError:
@@ -69,6 +91,7 @@ def _check_reachable(cluster: str) -> None:
         return
     try:
         address = urlsplit(cluster if "://" in cluster else f"//{cluster}")
-        socket.create_connection((address.hostname, address.port or 6379), timeout=5).close()
+        port = address.port or (CLIENT_PORT if address.scheme == "ray" else HEAD_PORT)
+        socket.create_connection((address.hostname, port), timeout=5).close()
     except (OSError, ValueError) as error:
         raise DeviceError(f"no Ray cluster at {cluster}: {first_line(error)}") from error

@@ -11,6 +11,7 @@ from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.report.page import render_report
 from toolsight.stream.results import names
+from toolsight.stream.results.covering import cover_clip, cover_recordings
 from toolsight.stream.results.draft import Draft
 from toolsight.stream.results.editing import import_table, store, upgrade
 from toolsight.stream.results.folder import Results
@@ -51,7 +52,8 @@ def rebuild(
         smoother: Smooth the log again by this method. Edits stay.
         delay_s: Smooth it again with this look-ahead.
         window: Smooth it again with these sizes and weights for the `window` method.
-        masks: Further regions to paint over, in any form that `View` takes.
+        masks: Further regions to paint over, in any form that `View` takes. Without `out`, they
+            are also painted for good into the footage that a live feed stored.
         out: Write a new folder under this one, and leave `folder` as it is.
         source: The original video, if it has moved, or to add a video to results without one.
         redraw: False never draws the video again. One with old labels is renamed instead.
@@ -66,7 +68,8 @@ def rebuild(
     changes = {key: value for key, value in asked.items() if value is not None}
     replace(earlier.manifest.settings.smoothing, **changes)  # Refuses a wrong value at once.
     footage = _given_footage(earlier, Path(source)) if source else None
-    edits: list[Edit] = [*_new_masks(earlier.manifest, masks)]
+    new_masks = _new_masks(earlier.manifest, masks)
+    edits: list[Edit] = [*new_masks]
     if discard_corrections:
         edits.append(Revert())
     if not out:
@@ -85,7 +88,11 @@ def rebuild(
             manifest = replace(manifest, video=names.VIDEO, exported=results.revision)
             video = VideoFile(footage, results.view, manifest.settings.span)
             draw_video(results, draft.path / names.VIDEO, video, progress)
+        if new_masks and not out:
+            manifest = cover_clip(earlier, draft, manifest)
         results = draft.publish(manifest, render_report)
+    if new_masks and not out:
+        draft.notes += cover_recordings(results)
     notes = ["applied the corrections in segments.csv", *draft.notes] if typed else draft.notes
     if results.manifest.video_outdated:
         notes.append(

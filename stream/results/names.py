@@ -7,8 +7,10 @@ FORMAT_VERSION: Final = 2
 MANIFEST: Final = "manifest.json"
 OBSERVATIONS: Final = "observations.bin"
 EDITS: Final = "edits.jsonl"
+FOOTAGE: Final = "footage.mp4"
+"""Only in a case that was cut from a live feed."""
 
-# All of these can be made again from the three above.
+# All of these can be made again from those above.
 STATES: Final = "states.bin"
 HANDS: Final = "hands.csv"
 SEGMENTS: Final = "segments.csv"

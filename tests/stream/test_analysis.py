@@ -52,7 +52,11 @@ def test_the_real_video(shared_data, tmp_path, detector):
         assert all(first["end"] == second["start"] for first, second in pairwise(own))
     summary = json.loads((results.folder / "summary.json").read_text())
     assert (summary["frames"], summary["duration"], summary["complete"]) == (90, 3, True)
-    assert [observation.frame for observation in results.observations()] == list(range(360, 450))
+    looked = {observation.frame for observation in results.observations()}
+    assert 30 <= len(looked) == summary["looked_frames"] < 45
+    assert {int(row["frame"]) for row in rows if row["source"] == "detected"} == looked
+    assert summary["hands"]["right"]["seen_share"] > 0.9
+    assert summary["network_spans"] == [{"network": "fast", "start": 12, "end": 15}]
     _, y1, x2, y2 = map(round, list(results.states())[60].right.box)
     edge = decoded(results.folder / "annotated.mp4")[60][1][y1 + 30 : y2 - 5, x2 - 3 : x2 + 2]
     assert np.abs(np.median(edge, 0) - tool_colour("needle_driver")).max(1).min() < 45
@@ -166,6 +170,7 @@ def test_finished_results_are_kept_until_overwrite_is_asked(clip, tmp_path, dete
     toolsight.analyze(clip, tmp_path / "out", TABLES_ONLY, detector, overwrite=True)
     assert (folder / "segments.csv").read_text().startswith("hand,tool")
     assert (folder / "notes.txt").exists()
+    assert (folder / "segments.earlier-1.csv").read_text() == "corrected"
     assert not (folder / "annotated.mp4").exists()
 
 
@@ -199,7 +204,7 @@ def test_one_frame_can_be_rebuilt(tmp_path, detector):
 
 def test_an_outdated_video_counts_as_done_and_does_not_outlive_a_mask(clip, tmp_path, detector):
     folder = toolsight.analyze(clip, tmp_path, detector=detector).folder
-    toolsight.rebuild(folder, discard_corrections=True, redraw=False)
+    toolsight.rebuild(folder, "window", redraw=False)
     assert toolsight.analyze(clip, tmp_path, detector=detector).summary["video_outdated"]
     masked = Analysis(view=View(masks=((0, 0, 64, 48),)))
     toolsight.analyze(clip, tmp_path, masked, detector, overwrite=True)

@@ -12,8 +12,11 @@ from PIL import Image
 
 from tests.media import write_video
 from tests.needs import command, free_port, require, toolsight
+from toolsight.stream.analysis import cluster as clusters
 from toolsight.stream.demo.scene import Scene
 from toolsight.training.studies import read_records
+
+pytestmark = pytest.mark.slow
 
 SAME_FILES = "hands.csv", "segments.csv", "observations.bin"
 
@@ -52,6 +55,19 @@ def test_a_study_gives_the_local_results(tmp_path, cluster, monkeypatch):
     assert records[0] == records[1]
 
 
+def test_a_job_that_keeps_killing_its_worker_fails_alone(cluster, monkeypatch):
+    def work(job):
+        return os._exit(1) if job == "deadly" else 1 / job
+
+    monkeypatch.setattr(clusters, "RETRIES", 1)
+    done = dict(clusters.spread(work, ["deadly", 0, 2], cluster[0], failed=lambda _, why: why))
+    assert done == {
+        "deadly": "its worker died 2 times (WorkerCrashedError)",
+        0: "ZeroDivisionError: division by zero",
+        2: 0.5,
+    }
+
+
 def test_results_equal_local_ones_although_a_node_is_killed(tmp_path, cluster):
     address, second_node = cluster
     (videos := tmp_path / "videos").mkdir()
@@ -60,7 +76,7 @@ def test_results_equal_local_ones_although_a_node_is_killed(tmp_path, cluster):
         write_video(videos / f"{number}.mp4", pictures[number:] * 10)
     (videos / "empty.mp4").touch()
     out = tmp_path / "spread"
-    call = "analyze", videos, "--no-video", "--out"
+    call = "analyze", videos, "--no-video", "--network", "fast", "--out"
 
     with subprocess.Popen(
         command(*call, out, "--cluster", address), stderr=subprocess.PIPE, text=True

@@ -12,7 +12,7 @@ import typer
 from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.settings.analysis import parse_time
 from toolsight.ui.cli import options
-from toolsight.ui.cli.report import ResultsArgument
+from toolsight.ui.cli.options import ResultsArgument
 from toolsight.ui.cli.terminal import for_each, printable, progress_bar, say
 
 if TYPE_CHECKING:

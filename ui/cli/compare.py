@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from toolsight.ui.cli import options
-from toolsight.ui.cli.report import ResultsArgument
+from toolsight.ui.cli.options import ResultsArgument
 from toolsight.ui.cli.terminal import printable, say
 
 app = typer.Typer()

@@ -9,6 +9,10 @@ from toolsight.stream.settings.detection import Device, NetworkChoice
 from toolsight.stream.settings.smoothing import Method
 from toolsight.stream.settings.view import View, parse_region
 
+ResultsArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="RESULTS...", help="Results folders, or folders that hold them."),
+]
 ModelOption = Annotated[
     Path | None,
     typer.Option("--model", help="A model folder or ONNX file. Default: the bundled model."),

@@ -1,6 +1,5 @@
-"""toolsight report, toolsight compare"""
+"""toolsight report"""
 
-import itertools
 from pathlib import Path
 from typing import Annotated
 
@@ -13,15 +12,10 @@ from toolsight.ui.cli.terminal import for_each, printable, progress_bar, say, te
 
 app = typer.Typer()
 
-ResultsArgument = Annotated[
-    list[Path],
-    typer.Argument(metavar="RESULTS...", help="Results folders, or folders that hold them."),
-]
-
 
 @app.command()
 def report(
-    results: ResultsArgument,
+    results: options.ResultsArgument,
     smoother: Annotated[Method | None, typer.Option(help="Smooth again by this method.")] = None,
     delay: Annotated[
         str | None, typer.Option(metavar="SECONDS|all", help="Smooth again with this look-ahead.")
@@ -76,35 +70,3 @@ def report(
         typer.echo(printable(rebuilt.folder))
 
     for_each(folders, rebuild_one)
-
-
-@app.command()
-def compare(
-    results: ResultsArgument,
-    roster: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Columns: video, person, group, task, date.")
-    ] = None,
-    reference: Annotated[
-        str | None,
-        typer.Option(metavar="GROUP", help="Default: a group named reference or expert(s)."),
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Default: a new folder named comparison.")
-    ] = None,
-    overwrite: options.OverwriteOption = False,
-) -> None:
-    """One table and one page over many results."""
-    from toolsight.stream.report.comparison import folders, outputs
-
-    comparison = folders.compare(results, roster, reference)
-    names = (Path(f"comparison-{n}" if n > 1 else "comparison") for n in itertools.count(1))
-    out = out or next(name for name in names if overwrite or not name.exists())
-    page = outputs.save_comparison(comparison, out, overwrite)
-    for note in comparison.notes:
-        say(f"warning: {note}")
-    typer.echo(printable(outputs.comparison_text(comparison)))
-    say(f"wrote {page} and {page.with_name(outputs.TABLE_NAME)}")
-    for error in comparison.unreadable:
-        say(f"error: {error}")
-    if comparison.unreadable:
-        raise typer.Exit(1)

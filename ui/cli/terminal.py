@@ -1,5 +1,6 @@
 """Progress and messages, all on stderr, so that stdout holds results alone."""
 
+import io
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,14 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
 
 
+def prepare_streams() -> None:
+    """Windows gives a redirected stream a code page, in which most of the world's names fail."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def say(message: object) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
@@ -33,7 +42,7 @@ def tell_about(results: "Results", name: object) -> None:
     for note in manifest.notes:
         say(f"{name}: {note}")
     first_s = {event.kind: event.start for event in reversed(manifest.events)}
-    for kind in sorted(first_s.keys() - {"outage"}):
+    for kind in sorted(first_s.keys() - {"outage", "misfit"}):
         say(f"warning: {name}: picture fault from {first_s[kind]:.1f} s: {title_of(kind)}")
     for warning in results.figures.warnings:
         say(f"warning: {name}: {warning}")

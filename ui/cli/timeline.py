@@ -7,7 +7,7 @@ import typer
 
 from toolsight.stream.timelines import Format
 from toolsight.ui.cli import options
-from toolsight.ui.cli.report import ResultsArgument
+from toolsight.ui.cli.options import ResultsArgument
 from toolsight.ui.cli.terminal import for_each, printable, say
 
 app = typer.Typer()
