@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from toolsight.stream.demo.run import run_demo
-from toolsight.stream.results.folder import VIDEO
+from toolsight.stream.results.names import VIDEO
 from toolsight.stream.video.file import VideoFile
 
 PICTURE = Path(__file__).parent.parent / "docs/images/demo.webp"

@@ -1,4 +1,5 @@
 from toolsight.stream.analysis.archive import Outcome, analyze_many
+from toolsight.stream.analysis.rebuilding import rebuild
 from toolsight.stream.analysis.recording import analyze, detect, track
 from toolsight.stream.circles.detector import CircleDetector
 from toolsight.stream.circles.drawing import draw_circle
@@ -27,7 +28,6 @@ from toolsight.stream.live.settings import FeedSettings, Outputs
 from toolsight.stream.live.subscription import Subscription
 from toolsight.stream.report.comparison.folders import compare
 from toolsight.stream.report.comparison.outputs import save_comparison
-from toolsight.stream.report.rebuilding import rebuild
 from toolsight.stream.results.folder import Results
 from toolsight.stream.settings.analysis import Analysis, Span
 from toolsight.stream.settings.smoothing import OFFLINE, Smoothing

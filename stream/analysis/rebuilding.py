@@ -11,12 +11,12 @@ from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.report.page import render_report
 from toolsight.stream.results import names
-from toolsight.stream.results.covering import cover_clip, cover_recordings
 from toolsight.stream.results.draft import Draft
 from toolsight.stream.results.editing import import_table, store, upgrade
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.manifest import Manifest
-from toolsight.stream.results.rebuilding import copy_edits, rebuild_states
+from toolsight.stream.results.rebuilding import copy_edits, cover_clip, rebuild_states
+from toolsight.stream.results.recordings import cover_recordings
 from toolsight.stream.results.source import describe_source
 from toolsight.stream.settings.smoothing import Method, Window
 from toolsight.stream.settings.view import View

@@ -19,7 +19,6 @@ from toolsight.stream.results.edit_log import Action, EditLog
 from toolsight.stream.results.locks import CHANGING, locked
 from toolsight.stream.results.log import read_log
 from toolsight.stream.results.manifest import Manifest
-from toolsight.stream.results.names import *  # noqa: F403 (TEMPORARY)
 from toolsight.stream.results.segment_rows import read_corrections
 from toolsight.stream.results.state_file import read_rows
 from toolsight.stream.settings.view import Area, View
@@ -30,7 +29,6 @@ from toolsight.stream.tracking.edits import Edit, SetTool, added_masks, added_to
 from toolsight.stream.tracking.records import Outage, Record
 from toolsight.stream.tracking.series import TOLERANCE_S, Series
 
-FORMAT_VERSION = 1  # TEMPORARY
 Value = TypeVar("Value")
 
 

@@ -11,7 +11,7 @@ MAX_STEM_BYTES: Final = 200
 """Leaves room for our suffixes within the usual limit of 255."""
 
 
-def choose_folder(out: Path, video: Path, taken: set[str], overwrite: bool = False) -> Path:
+def choose_folder(out: Path, video: Path, taken: set[str]) -> Path:
     """`out/<stem>`, or `<stem>-2` and so on if that holds something else. Adds it to `taken`."""
     stem = video.stem.encode(errors="replace")[:MAX_STEM_BYTES].decode(errors="ignore")
     stem = stem.strip(". ") or "video"

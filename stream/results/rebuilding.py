@@ -17,6 +17,7 @@ from toolsight.stream.results.recorder import Recorder
 from toolsight.stream.results.source import describe_source
 from toolsight.stream.tracking.edits import Edit
 from toolsight.stream.tracking.tracker import Tracker
+from toolsight.stream.video.footage import cover_video
 
 PROGRESS_EVERY: Final = 256
 CUT_OFF: Final = "the run was cut off"
@@ -56,6 +57,17 @@ def copy_edits(
         copy.append(Line(by=names.SEGMENTS, edits=tuple(typed)))
     for edit in further:
         copy.append(Line(edits=(edit,)))
+
+
+def cover_clip(results: Results, draft: Draft, manifest: Manifest) -> Manifest:
+    """A live case's clip, which is its source. A user's own video is never changed."""
+    clip, source = results.path(names.FOOTAGE), manifest.source
+    if not (manifest.run and source and clip.is_file() and source.is_in(clip)):
+        return manifest
+    link_or_copy(clip, new := draft.path / names.FOOTAGE)
+    cover_video(new, manifest.picture_wh, manifest.settings.view, results.view)
+    draft.notes.append(f"the mask is painted into {names.FOOTAGE} for good")
+    return replace(manifest, source=replace(describe_source(new, draft.path), routes=source.routes))
 
 
 def _has_states(results: Results) -> bool:

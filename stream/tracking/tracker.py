@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from toolsight.stream.hands.clipping import clipped
 from toolsight.stream.hands.states import HandState
 from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.settings.view import Region
 from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.tracking.clipping import clipped
 from toolsight.stream.tracking.records import Fault, Outage, Record
 
 

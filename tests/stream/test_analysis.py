@@ -12,6 +12,8 @@ from toolsight import Analysis, InputError, OutputError, Smoothing, Span, View
 from toolsight.stream.common.boxes import iou
 from toolsight.stream.hands.colours import tool_colour
 from toolsight.stream.results import video as video_sink
+from toolsight.stream.results.editing import edit
+from toolsight.stream.tracking.edits import SetTool
 from toolsight.stream.video.file import VideoFile
 
 TABLES_ONLY = Analysis(video=False)
@@ -204,7 +206,8 @@ def test_one_frame_can_be_rebuilt(tmp_path, detector):
 
 def test_an_outdated_video_counts_as_done_and_does_not_outlive_a_mask(clip, tmp_path, detector):
     folder = toolsight.analyze(clip, tmp_path, detector=detector).folder
-    toolsight.rebuild(folder, "window", redraw=False)
+    edit(folder, SetTool("left", 0, 1, "forceps"))
+    toolsight.rebuild(folder, redraw=False)
     assert toolsight.analyze(clip, tmp_path, detector=detector).summary["video_outdated"]
     masked = Analysis(view=View(masks=((0, 0, 64, 48),)))
     toolsight.analyze(clip, tmp_path, masked, detector, overwrite=True)

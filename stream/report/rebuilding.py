@@ -1,5 +1,0 @@
-"""TEMPORARY"""
-
-from toolsight.stream.analysis.rebuilding import rebuild
-
-__all__ = ["rebuild"]
