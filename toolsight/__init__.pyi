@@ -30,8 +30,9 @@ from toolsight.stream.report.comparison.folders import compare
 from toolsight.stream.report.comparison.outputs import save_comparison
 from toolsight.stream.results.folder import Results
 from toolsight.stream.settings.analysis import Analysis, Span
+from toolsight.stream.settings.detection import Detection
 from toolsight.stream.settings.smoothing import OFFLINE, Smoothing
-from toolsight.stream.settings.view import View
+from toolsight.stream.settings.view import Area, View
 from toolsight.stream.smoothing.methods import make_smoother
 from toolsight.stream.timelines.evaluation import evaluate_timeline
 from toolsight.training.circles.dataset import write_circle_dataset
@@ -51,16 +52,20 @@ from toolsight.training.hands.labelling import label_videos
 from toolsight.training.hands.recipe import Recipe
 from toolsight.training.hands.run import train_hands
 from toolsight.training.hands.study import study_hands
+from toolsight.training.teach.lesson import Lesson
+from toolsight.training.teach.run import teach
 
 __version__: str
 
 __all__ = [
     "OFFLINE",
     "Analysis",
+    "Area",
     "Candidate",
     "Circle",
     "CircleDetector",
     "CircleRecipe",
+    "Detection",
     "DeviceError",
     "Distortion",
     "DistortionDetector",
@@ -74,6 +79,7 @@ __all__ = [
     "HandState",
     "HealthEvent",
     "InputError",
+    "Lesson",
     "LiveSession",
     "ModelError",
     "NoiseStudy",
@@ -113,6 +119,7 @@ __all__ = [
     "save_comparison",
     "study_hands",
     "study_label_noise",
+    "teach",
     "track",
     "train_distortions",
     "train_hands",

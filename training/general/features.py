@@ -9,22 +9,20 @@ import torch
 from torch import Tensor
 
 from toolsight.stream.common.arrays import Floats, Pixels
-from toolsight.stream.models.folder import bundled_folder
+from toolsight.stream.models.folder import backbone_file
 from toolsight.stream.runtimes.onnx_runtime import SessionRuntime
 from toolsight.training.general.head import CELL, to_cells
 from toolsight.training.hands.class_list import ClassList
 from toolsight.training.hands.losses import Truth
 from toolsight.training.scenes.sources import Outline
 
-PATCH: Final = 14
 SLOTS: Final = 6
 Backbone = Callable[[Pixels], Floats]
 
 
 def load_backbone(threads: int = 1) -> Backbone:
     """The very file that users run, so that the head learns its rounding too."""
-    file = bundled_folder("hands").with_name("backbone") / "int8.onnx"
-    runtime = SessionRuntime(file, "cpu", threads, 1)
+    runtime = SessionRuntime(backbone_file(), "cpu", threads, 1)
     return lambda picture: runtime.run(picture[None])[0]
 
 

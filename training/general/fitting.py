@@ -11,10 +11,12 @@ import torch
 from torch import Tensor
 
 from toolsight.stream.common.progress import Progress, no_progress
+from toolsight.stream.hands.general import PATCH
 from toolsight.stream.text.writing import replacing
-from toolsight.training.general.features import PATCH, Examples, load_backbone
+from toolsight.training.general.features import Examples, load_backbone
 from toolsight.training.general.head import GeneralHead, as_outputs
 from toolsight.training.hands.class_list import ClassList
+from toolsight.training.hands.fitting import CLIP_NORM
 from toolsight.training.hands.losses import detection_loss
 from toolsight.training.hands.optimizers import build_optimizers
 from toolsight.training.hands.recipe import OptimizerName
@@ -23,7 +25,6 @@ from toolsight.training.scenes.reading import Scenes
 
 SCENE_WH: Final = (21 * PATCH, 16 * PATCH)
 SCENES_PER_FILE: Final = 100
-CLIP_NORM: Final = 10.0
 
 
 def cached_examples(
@@ -54,12 +55,16 @@ def fit_head(
     rate: float,
     *,
     seed: int = 0,
+    keep_statistics: bool = False,
     out: Path | None = None,
     resume: bool = False,
     on_check: Callable[[Figures], object] | None = None,
     progress: Progress = no_progress,
 ) -> list[Figures]:
-    """Each member draws batches of its own, which keeps the members apart."""
+    """Each member draws batches of its own, which keeps the members apart.
+
+    `keep_statistics` is for pictures of one room, which must not become the norm for all.
+    """
 
     def batches(first: int) -> Iterator[list[Examples]]:
         for step in count(first):
@@ -68,6 +73,7 @@ def fit_head(
             yield [Examples.joined([examples[number] for number in row]) for row in drawn]
 
     def loss(_: GeneralHead, drawn: list[Examples]) -> Tensor:
+        head.train(not keep_statistics)
         losses = []
         for member, own in zip(head.members, drawn, strict=True):
             outputs = as_outputs(member(own.cells.float()))

@@ -39,6 +39,8 @@ class Augmenter:
     splice_share: float = 0.5
     close_up_share: float = 0.12
     blend_share: float = 0.0
+    zooms: tuple[float, float] = (0.65, 1.6)
+    any_hue_share: float = 0.3
 
     @property
     def canvas_wh(self) -> Size:
@@ -59,7 +61,7 @@ class Augmenter:
                 other, share = np.empty_like(canvas), random.uniform(0.4, 0.6)
                 labels += self._place(draw(), other, (0, width), random)
                 cv2.addWeighted(canvas, share, other, 1 - share, 0, dst=canvas)
-        _recolour(canvas, random)
+        _recolour(canvas, self.any_hue_share, random)
         _degrade(canvas, random)
         return labels
 
@@ -69,7 +71,8 @@ class Augmenter:
         (picture, labels), (left, right) = sample, columns
         still_wh, room = np.array(picture.shape[1::-1]), np.array([right - left, len(canvas)])
         close_up = not self.window_wh and random.random() < self.close_up_share * self.strength
-        zoom = random.uniform(1.6, 3.2) if close_up else 0.65 * (1.6 / 0.65) ** random.random()
+        least, most = self.zooms
+        zoom = random.uniform(1.6, 3.2) if close_up else least * (most / least) ** random.random()
         flipped = random.random() < 0.5 and self.flip != "none"
         turn = self._turn(zoom * min(self.input_wh / still_wh), flipped, random)
         from_fractions = (turn * still_wh).T
@@ -133,9 +136,9 @@ def _framing(boxes: Array, room: Array, random: Random) -> Array:
     return np.asarray((room - low - high) / 2 + play * _point(-0.5, 0.5, random))
 
 
-def _recolour(canvas: Pixels, random: Random) -> None:
+def _recolour(canvas: Pixels, any_hue_share: float, random: Random) -> None:
     """Gloves come in any colour, so hue must not be what the network learns."""
-    hue = random.uniform(-1, 1) * (math.pi if random.random() < 0.3 else 0.15)
+    hue = random.uniform(-1, 1) * (math.pi if random.random() < any_hue_share else 0.15)
     saturation = 0.0 if random.random() < 0.04 else random.uniform(0.5, 1.5)
     turned, _ = cv2.Rodrigues(np.full(3, hue / math.sqrt(3)))
     gain = random.uniform(0.65, 1.35)

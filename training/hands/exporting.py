@@ -1,5 +1,6 @@
 """From a network and real pictures to a model that `--model` takes."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -11,14 +12,16 @@ from toolsight.export.hands import export_hands
 from toolsight.export.model import ALL_PRECISIONS
 from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.common.files import PICTURE_SUFFIXES, VIDEO_SUFFIXES, expand_folders
-from toolsight.stream.errors import InputError
-from toolsight.stream.hands.detector import model_input
+from toolsight.stream.errors import InputError, ModelError
+from toolsight.stream.hands.fast import model_input
 from toolsight.stream.models.folder import Precision
 from toolsight.stream.video.file import VideoFile
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.pictures import read_picture
 
 SAMPLES: Final = 128
+
+log = logging.getLogger("toolsight.train")
 
 
 def export_network(
@@ -36,6 +39,19 @@ def export_network(
     return export_hands(
         network, names, samples, out, precisions, overwrite=overwrite, require_hands=require_hands
     )
+
+
+def export_trained(
+    network: Any, samples: Pixels, out: Path, precisions: Sequence[Precision] = ALL_PRECISIONS
+) -> dict[Precision, float]:
+    """After a run, whose work must not be lost because INT8 fails its check."""
+    names = list(network.names.values())
+    try:
+        return export_hands(network, names, samples, out, precisions, overwrite=True)
+    except ModelError as error:
+        log.warning("trying without INT8, which is faster on a CPU: %s", error)
+        in_float = [precision for precision in precisions if precision != "int8"]
+        return export_hands(network, names, samples, out, in_float, overwrite=True)
 
 
 def calibration_samples(sources: Sequence[Path], input_wh: tuple[int, int]) -> Pixels:

@@ -9,19 +9,18 @@ from typing import TYPE_CHECKING, Any, Final
 from pydantic_core import to_jsonable_python
 
 from toolsight.stream.common.progress import Progress, no_progress
-from toolsight.stream.errors import InputError, ModelError, OutputError, SettingsError
+from toolsight.stream.errors import InputError, OutputError, SettingsError
 from toolsight.stream.models.folder import Precision
 from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.text.reading import read_config
-from toolsight.training.hands.recipe import Recipe
+from toolsight.training.hands.recipe import GENERAL, Recipe
 from toolsight.training.hands.training_data import TrainingData
 from toolsight.training.run_record import RECORD_NAME, hash_files, write_run_record
 
 if TYPE_CHECKING:
     from toolsight.training.loop import Figures
 
-WITHOUT_INT8: Final[tuple[Precision, ...]] = ("fp32", "fp16")
-PLACES: Final = frozenset({"data", "unlabelled", "negatives"})
+PLACES: Final = frozenset({"data", "unlabelled", "negatives", "backgrounds", "hands"})
 """Settings that may change on resuming, since the data's hash is compared instead."""
 
 log = logging.getLogger("toolsight.train")
@@ -49,13 +48,21 @@ def train_hands(
     out, training_data = Path(out), TrainingData(recipe)
     training_data.warn()
     network, history = train_network(recipe, training_data, out, device, resume, threads, progress)
+    from toolsight.training.hands.exporting import calibration_samples, export_trained
     from toolsight.training.hands.networks import is_yolo, load_trained
 
+    if recipe.network == GENERAL:
+        from toolsight.training.general.run import export_head
+
+        return TrainedModel(out, history, {"fp32": export_head(out)})
     if not is_yolo(network):
         return TrainedModel(out, history, {})
     log.info("exporting")
     # From the saved weights, so that `toolsight export` would give the same model.
-    return TrainedModel(out, history, _export(load_trained(str(out)), training_data, out))
+    network = load_trained(str(out))
+    files = [*training_data.pictures(), *training_data.unlabelled]
+    samples = calibration_samples(files, network.input_wh)
+    return TrainedModel(out, history, export_trained(network, samples, out))
 
 
 def train_network(
@@ -88,6 +95,10 @@ def train_network(
     if not resume:
         write_run_record(out, recipe.seed, settings, training_data.files())
     resume = resume and (out / CHECKPOINT_NAME).exists()
+    if recipe.network == GENERAL:
+        from toolsight.training.general.run import train_head
+
+        return train_head(recipe, training_data, out, where, resume, threads, progress)
     network, history = fit(recipe, training_data, out, where, resume, threads, progress)
     save_trained(network, out / WEIGHTS_NAME)
     return network, history
@@ -113,14 +124,3 @@ def _require_same_run(out: Path, settings: dict[str, Any], training_data: Traini
         raise InputError(
             f"the data changed since {out} was started: pass it as --start of a new run"
         )
-
-
-def _export(network: Any, training_data: TrainingData, out: Path) -> dict[Precision, float]:
-    from toolsight.training.hands.exporting import export_network
-
-    samples = [*training_data.pictures(), *training_data.unlabelled]
-    try:
-        return export_network(network, samples, out, overwrite=True)
-    except ModelError as error:
-        log.warning("trying without INT8, which is faster on a CPU: %s", error)
-        return export_network(network, samples, out, WITHOUT_INT8, overwrite=True)

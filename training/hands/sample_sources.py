@@ -29,6 +29,7 @@ class PictureStore:
     """Reads pictures at the size that training needs, and keeps as many as fit."""
 
     def __init__(self, input_wh: tuple[int, int]) -> None:
+        self.input_wh = input_wh
         self.size_wh = round(input_wh[0] * DETAIL), round(input_wh[1] * DETAIL)
         self._kept: dict[Path, Pixels] = {}
 

@@ -8,7 +8,7 @@ import torch
 
 from toolsight.export.hands import CandidateChoice
 from toolsight.stream.hands.classes import HandClasses
-from toolsight.stream.hands.detector import model_input
+from toolsight.stream.hands.fast import model_input
 from toolsight.stream.hands.states import CANDIDATES_PER_HAND
 from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from toolsight.stream.common.arrays import Array, Pixels
+from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.video.geometry import Size
 from toolsight.training.hands.augmentation import PAD
 from toolsight.training.scenes import painting
@@ -19,7 +19,7 @@ from toolsight.training.scenes.sources import Cutout, Outline, Photo
 SHARES: Final = {"plain": 0.1, "turned": 0.08, "other hands": 0.2, "pasted": 0.54, "empty": 0.08}
 HAND_SIZES: Final = (0.14, 0.62)
 """The root of a glove's area, as a share of the scene's height."""
-MIN_VISIBLE_SHARE: Final = 0.3
+MIN_VISIBLE_SHARE: Final = 0.18
 
 
 class SceneMaker:
@@ -121,7 +121,10 @@ def _pick(groups: Sequence[Sequence[Photo]], random: Generator) -> Photo:
 
 
 def _boxed(hand: Outline, size_wh: Size) -> Outline | None:
-    whole: Array = np.array([hand.points.min(0), hand.points.max(0)])
-    shown = whole.clip(0, size_wh)
-    visible = np.ptp(shown, 0).prod() > MIN_VISIBLE_SHARE * np.ptp(whole, 0).prod()
-    return hand._replace(points=shown) if visible else None
+    """None for a hand of which too little is in the picture."""
+    hull = cv2.convexHull(hand.points.astype(np.float32))
+    frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.array(size_wh, np.float32)
+    area, shown = cv2.intersectConvexConvex(hull, frame)
+    if area <= MIN_VISIBLE_SHARE * cv2.contourArea(hull):
+        return None
+    return hand._replace(points=np.array([shown.min(0)[0], shown.max(0)[0]]))

@@ -22,6 +22,7 @@ COMMAND_MODULES = [
     "serve",
     "report",
     "evaluate",
+    "teach",
     "train",
     "label",
     "export",

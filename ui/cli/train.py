@@ -10,6 +10,8 @@ from toolsight.stream.settings.detection import DEFAULT_DEVICE
 from toolsight.training.hands.recipe import (
     EPOCHS_FROM_NOTHING,
     EPOCHS_FROM_WEIGHTS,
+    GENERAL,
+    GENERAL_SCENES,
     Architecture,
     Flip,
     OptimizerName,
@@ -43,7 +45,9 @@ def train(
     ] = None,
     network: Annotated[
         Architecture | None,
-        typer.Option(help="slim (the default), a size of YOLOv5, or dinov2 to train a teacher."),
+        typer.Option(
+            help="slim (the default), a size of YOLOv5, general, or dinov2."
+        ),
     ] = None,
     size: SizeOption = None,
     full_size: Annotated[
@@ -55,13 +59,26 @@ def train(
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="Fit the run into this time.")] = None,
     teacher: Annotated[
-        str | None, typer.Option(metavar=SOURCE, help="Also learn from this network's answers.")
+        str | None,
+        typer.Option(metavar=f"general|{SOURCE}", help="Also learn from this network's answers."),
     ] = None,
     unlabelled: Annotated[
         list[Path] | None, typer.Option(help="Videos or pictures for the teacher. May be repeated.")
     ] = None,
     negatives: Annotated[
         list[Path] | None, typer.Option(help="Videos or pictures without hands. May be repeated.")
+    ] = None,
+    backgrounds: Annotated[
+        list[Path] | None,
+        typer.Option(help="Pictures without hands, for made-up scenes. May be repeated."),
+    ] = None,
+    hands: Annotated[
+        list[Path] | None,
+        typer.Option(help="Any hands with a labels.csv, for the scenes. May be repeated."),
+    ] = None,
+    scenes: Annotated[
+        int | None,
+        typer.Option(help=f"How many. Default: one a still; {GENERAL_SCENES:,} for general."),
     ] = None,
     mix: Annotated[
         str | None, typer.Option(metavar="3,1", help="Shares of the data sets. Default: by size.")
@@ -100,6 +117,9 @@ def train(
         optimizer=optimizer,
         rate=rate,
         flip=flip,
+        backgrounds=tuple(backgrounds or ()),
+        hands=tuple(hands or ()),
+        scenes=scenes,
         seed=seed,
     )
     from toolsight.training.hands.run import train_hands
@@ -109,7 +129,9 @@ def train(
             recipe, out, device=device, resume=resume, threads=threads, progress=progress
         )
     for precision, agreement in model.agreement.items():
-        say(f"{precision}.onnx agrees with the network at {agreement:.3f}")
+        say(
+            f"{GENERAL if network == GENERAL else precision}.onnx agrees with the network at {agreement:.3f}"
+        )
     say(f"done: pass this folder as {'--model' if model.agreement else '--teacher'}")
     print(model.folder)
 
