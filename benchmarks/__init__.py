@@ -1,8 +1,11 @@
 """Timed runs, each started as `python -m benchmarks.NAME`."""
 
+import os
 from pathlib import Path
 
-import toolsight  # noqa: F401  (turns telemetry off before any peer loads)
+from toolsight.telemetry import QUIET_ULTRALYTICS
+
+os.environ.update(QUIET_ULTRALYTICS)  # Before any peer loads.
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 REAL_VIDEO = DATA / "videos" / "side_view.mp4"

@@ -16,8 +16,7 @@ from toolsight.export.quantization import quantize
 from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.errors import ModelError
 from toolsight.stream.models.folder import ModelInfo
-from toolsight.stream.runtimes.machine import usable_cores
-from toolsight.stream.runtimes.onnx_runtime import SessionRuntime
+from toolsight.stream.runtimes.choice import load_backbone
 
 TAPPED_BLOCKS: Final = (8, 11)
 MIN_LIKENESS: Final = 0.9
@@ -84,7 +83,7 @@ def export_backbone(vit: Any, samples: Pixels, file: Path) -> float:
     with tempfile.TemporaryDirectory(dir=file.parent) as scratch, torch.no_grad():
         onnx.save(graph, written := Path(scratch) / file.name)
         checked = np.ascontiguousarray(samples[:4, 14:, 28:])  # Another size than was traced.
-        (actual,) = SessionRuntime(written, "cpu", 1, usable_cores()).run(checked)
+        (actual,) = load_backbone(written, "cpu", "latency").run(checked)
         (expected,) = network(torch.from_numpy(checked))
         likeness = float(functional.cosine_similarity(expected, torch.from_numpy(actual)).mean())
         if not likeness >= MIN_LIKENESS:

@@ -27,7 +27,7 @@ FREE_AXES: Final = {
 class Decoded(nn.Module):
     """-> [picture, anchor, x1 y1 x2 y2 as fractions of the picture] and [picture, anchor, class].
 
-    `head` gives box bins and class logits on a grid of cells, and on one half as fine.
+    `head` gives box bins and class scores on a grid of cells, and on one half as fine.
     """
 
     def __init__(self, head: nn.Module, bins: int) -> None:
@@ -43,12 +43,12 @@ class Decoded(nn.Module):
             x, y = ones.cumsum(3) - 0.5, ones.cumsum(2) - 0.5
             if stride == 1:
                 extent = torch.cat([ones[:, :, :1].sum(3, True), ones[..., :1].sum(2, True)] * 2, 1)
-            *edges, logits = level.split([self.bins] * 4 + [level.size(1) - 4 * self.bins], 1)
+            *edges, classes = level.split([self.bins] * 4 + [level.size(1) - 4 * self.bins], 1)
             steps = torch.arange(float(self.bins)).view(-1, 1, 1)
             left, top, right, bottom = ((edge.softmax(1) * steps).sum(1, True) for edge in edges)
             corners = torch.cat([x - left, y - top, x + right, y + bottom], 1) * stride / extent
             boxes.append(corners.flatten(2))
-            scores.append(logits.sigmoid().flatten(2))
+            scores.append(classes.flatten(2))
         return torch.cat(boxes, 2).transpose(1, 2), torch.cat(scores, 2).transpose(1, 2)
 
 

@@ -1,9 +1,13 @@
+import os
 import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.needs import SHARED, require
+from toolsight.telemetry import QUIET_ULTRALYTICS
+
+os.environ.update(QUIET_ULTRALYTICS)
 
 settings.register_profile(
     "seeded",

@@ -1,6 +1,8 @@
 from toolsight.stream.analysis.archive import Outcome, analyze_many
 from toolsight.stream.analysis.rebuilding import rebuild
 from toolsight.stream.analysis.recording import analyze, detect, track
+from toolsight.stream.cases.outputs import save_case
+from toolsight.stream.cases.roster_import import import_roster
 from toolsight.stream.circles.detector import CircleDetector
 from toolsight.stream.circles.drawing import draw_circle
 from toolsight.stream.circles.geometry import Circle, circle_iou
@@ -18,8 +20,9 @@ from toolsight.stream.errors import (
     SettingsError,
     ToolsightError,
 )
+from toolsight.stream.figures.cases import Case
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.hands.states import Candidate, Hand, HandState, Observation
+from toolsight.stream.hands.states import Candidate, Hand, HandState, NotLooked, Observation
 from toolsight.stream.live.factory import live_session, watch
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.messages import Event, Update
@@ -28,13 +31,31 @@ from toolsight.stream.live.settings import FeedSettings, Outputs
 from toolsight.stream.live.subscription import Subscription
 from toolsight.stream.report.comparison.folders import compare
 from toolsight.stream.report.comparison.outputs import save_comparison
+from toolsight.stream.report.comparison.trainee import trainee_page
+from toolsight.stream.results.editing import edit, redo, undo
 from toolsight.stream.results.folder import Results
 from toolsight.stream.settings.analysis import Analysis, Span
 from toolsight.stream.settings.detection import Detection
-from toolsight.stream.settings.smoothing import OFFLINE, Smoothing
+from toolsight.stream.settings.smoothing import OFFLINE, Smoothing, Window
 from toolsight.stream.settings.view import Area, View
 from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.timelines.collection import evaluate_timelines
 from toolsight.stream.timelines.evaluation import evaluate_timeline
+from toolsight.stream.timelines.exchange import export_timeline, import_timeline
+from toolsight.stream.tracking.edits import (
+    AddMask,
+    AddTool,
+    CaseDetails,
+    CaseSpans,
+    Confirm,
+    LabelledBox,
+    Note,
+    SetBoxes,
+    SetTool,
+    SwapSides,
+)
+from toolsight.stream.tracking.records import Outage
+from toolsight.stream.tracking.tracker import Tracker
 from toolsight.training.circles.dataset import write_circle_dataset
 from toolsight.training.circles.evaluation import evaluate_circles
 from toolsight.training.circles.generator import generate_circles
@@ -59,12 +80,18 @@ __version__: str
 
 __all__ = [
     "OFFLINE",
+    "AddMask",
+    "AddTool",
     "Analysis",
     "Area",
     "Candidate",
+    "Case",
+    "CaseDetails",
+    "CaseSpans",
     "Circle",
     "CircleDetector",
     "CircleRecipe",
+    "Confirm",
     "Detection",
     "DeviceError",
     "Distortion",
@@ -79,23 +106,32 @@ __all__ = [
     "HandState",
     "HealthEvent",
     "InputError",
+    "LabelledBox",
     "Lesson",
     "LiveSession",
     "ModelError",
     "NoiseStudy",
+    "NotLooked",
+    "Note",
     "Observation",
+    "Outage",
     "Outcome",
     "OutputError",
     "Outputs",
     "Recipe",
     "Results",
+    "SetBoxes",
+    "SetTool",
     "SettingsError",
     "Smoothing",
     "Span",
     "Subscription",
+    "SwapSides",
     "ToolsightError",
+    "Tracker",
     "Update",
     "View",
+    "Window",
     "__version__",
     "analyze",
     "analyze_many",
@@ -105,17 +141,24 @@ __all__ = [
     "distort_picture",
     "draw_circle",
     "draw_distortions",
+    "edit",
     "evaluate_circles",
     "evaluate_distortions",
     "evaluate_model",
     "evaluate_timeline",
+    "evaluate_timelines",
+    "export_timeline",
     "generate_circles",
     "generate_distortions",
+    "import_roster",
+    "import_timeline",
     "label_videos",
     "list_feeds",
     "live_session",
     "make_smoother",
     "rebuild",
+    "redo",
+    "save_case",
     "save_comparison",
     "study_hands",
     "study_label_noise",
@@ -123,6 +166,8 @@ __all__ = [
     "track",
     "train_distortions",
     "train_hands",
+    "trainee_page",
+    "undo",
     "watch",
     "write_circle_dataset",
     "write_demo_clip",

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from toolsight.stream.common.arrays import Floats, Pixels
 from toolsight.stream.models.folder import backbone_file
-from toolsight.stream.runtimes.onnx_runtime import SessionRuntime
+from toolsight.stream.runtimes.choice import load_backbone
 from toolsight.training.general.head import CELL, to_cells
 from toolsight.training.hands.class_list import ClassList
 from toolsight.training.hands.losses import Truth
@@ -20,9 +20,9 @@ SLOTS: Final = 6
 Backbone = Callable[[Pixels], Floats]
 
 
-def load_backbone(threads: int = 1) -> Backbone:
+def backbone_function() -> Backbone:
     """The very file that users run, so that the head learns its rounding too."""
-    runtime = SessionRuntime(backbone_file(), "cpu", threads, 1)
+    runtime = load_backbone(backbone_file(), "auto", "throughput")
     return lambda picture: runtime.run(picture[None])[0]
 
 

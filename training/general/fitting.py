@@ -13,7 +13,7 @@ from torch import Tensor
 from toolsight.stream.common.progress import Progress, no_progress
 from toolsight.stream.hands.general import PATCH
 from toolsight.stream.text.writing import replacing
-from toolsight.training.general.features import Examples, load_backbone
+from toolsight.training.general.features import Examples, backbone_function
 from toolsight.training.general.head import GeneralHead, as_outputs
 from toolsight.training.hands.class_list import ClassList
 from toolsight.training.hands.fitting import CLIP_NORM
@@ -32,7 +32,7 @@ def cached_examples(
 ) -> list[Examples]:
     """The files in `folder` outlast a stop. A scene takes 0.3 MB."""
     folder.mkdir(exist_ok=True)
-    backbone = load_backbone(threads)
+    backbone = backbone_function()
     examples: list[Examples] = []
     with ThreadPoolExecutor(threads) as pool:
         for part, first in enumerate(range(0, total, SCENES_PER_FILE)):

@@ -11,14 +11,17 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
-from ultralytics.utils.tal import make_anchors
 
 from toolsight.stream.errors import ModelError, first_line
 from toolsight.stream.text.writing import replacing
+from toolsight.telemetry import quiet_ultralytics
 from toolsight.training.hands.checkpoints import STARTING
 from toolsight.training.hands.class_list import ClassList
 from toolsight.training.hands.losses import BINS, Outputs
 from toolsight.training.hands.weight_transfer import class_sources, inherit_rows
+
+with quiet_ultralytics():
+    from ultralytics.utils.tal import make_anchors
 
 FORMAT_VERSION: Final = 1
 METADATA_KEY: Final = "toolsight_general"
@@ -79,10 +82,14 @@ class GeneralHead(nn.Module):
         self.members: Any = nn.ModuleList(Member(len(names)) for _ in range(MEMBERS))
 
     def forward(self, features: Tensor) -> list[Tensor]:
-        """The mean of the members' two maps."""
+        """Box bins and class scores, on both grids. Scores are averaged, not logits, or a member
+        that is unsure would have a veto."""
         cells = to_cells(features)
         levels = zip(*(member(cells) for member in self.members), strict=True)
-        return [torch.stack(maps).mean(0) for maps in levels]
+        return [
+            torch.cat([maps[:, :, : 4 * BINS], maps[:, :, 4 * BINS :].sigmoid()], 2).mean(0)
+            for maps in map(torch.stack, levels)
+        ]
 
     @torch.no_grad()
     def with_classes(self, classes: ClassList) -> "GeneralHead":

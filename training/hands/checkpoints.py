@@ -11,15 +11,18 @@ import safetensors.torch
 import yaml
 from PIL import Image
 from torch import nn
-from ultralytics.nn.modules import Conv, Detect
-from ultralytics.nn.tasks import DetectionModel, load_checkpoint, yaml_model_load
-from ultralytics.utils import patches
-from ultralytics.utils.torch_utils import initialize_weights
 
 from toolsight.stream.errors import ModelError, SettingsError, first_line
 from toolsight.stream.models.folder import METADATA_KEY
 from toolsight.stream.text.writing import replacing
+from toolsight.telemetry import quiet_ultralytics
 from toolsight.training.hands.recipe import DEFAULT_SIZE_WH
+
+with quiet_ultralytics():
+    from ultralytics.nn.modules import Conv, Detect
+    from ultralytics.nn.tasks import DetectionModel, load_checkpoint, yaml_model_load
+    from ultralytics.utils import patches
+    from ultralytics.utils.torch_utils import initialize_weights
 
 FORMAT_VERSION: Final = 1
 STARTING: Final = Path(__file__).parent / "starting"

@@ -13,10 +13,13 @@ from timm.layers.pos_embed import resample_abs_pos_embed
 from timm.models import create_model
 from torch import Tensor, nn
 from torch.nn import functional
-from ultralytics.nn.modules import Conv, Detect
 
 from toolsight.stream.errors import ModelError, first_line
 from toolsight.stream.text.writing import replacing
+from toolsight.telemetry import quiet_ultralytics
+
+with quiet_ultralytics():
+    from ultralytics.nn.modules import Conv, Detect
 
 FORMAT_VERSION: Final = 1
 METADATA_KEY: Final = "toolsight_teacher"

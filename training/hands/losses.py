@@ -11,9 +11,13 @@ from typing import Any, Final, NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from ultralytics.utils.loss import DFLoss
-from ultralytics.utils.metrics import bbox_iou
-from ultralytics.utils.tal import TaskAlignedAssigner, bbox2dist, dist2bbox, make_anchors
+
+from toolsight.telemetry import quiet_ultralytics
+
+with quiet_ultralytics():
+    from ultralytics.utils.loss import DFLoss
+    from ultralytics.utils.metrics import bbox_iou
+    from ultralytics.utils.tal import TaskAlignedAssigner, bbox2dist, dist2bbox, make_anchors
 
 BINS: Final = 16
 BOX_GAIN, CLASS_GAIN, BINS_GAIN = 7.5, 1.0, 1.5

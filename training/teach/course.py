@@ -40,7 +40,8 @@ class Course:
         self, base: Path | None, tools: Sequence[str], folder: Path, effort: float, pool: Executor
     ) -> None:
         self._base, self._folder, self._effort, self._pool = base, folder, effort, pool
-        self._classes, self._threads = ClassList(class_names(tools)), use_threads(None)
+        self._classes = ClassList(class_names(tools))
+        use_threads(None)
 
     def teach_general(self, shots: Sequence[Shot], progress: Progress) -> None:
         own = self._base and (self._base / HEAD_NAME).is_file()
@@ -55,7 +56,6 @@ class Course:
                 self._classes,
                 self._effort,
                 self._pool,
-                self._threads,
                 progress,
             )
         head.with_classes(self._classes).save(self._folder / HEAD_NAME)

@@ -10,7 +10,10 @@ import numpy as np
 from toolsight.stream.common.files import VIDEO_SUFFIXES
 from toolsight.stream.errors import InputError
 from toolsight.stream.hands.states import SIDES
-from toolsight.stream.results.folder import SUMMARY, Results
+from toolsight.stream.results.folder import Results
+from toolsight.stream.results.names import SUMMARY
+from toolsight.stream.results.recordings import recorded_footage
+from toolsight.stream.settings.analysis import Span
 from toolsight.stream.timelines.frame_ranges import read_frame_ranges
 from toolsight.stream.tracking.edits import boxed_frames
 from toolsight.stream.video.file import VideoFile
@@ -52,9 +55,11 @@ def _from_results(results: Results, budget: Budget, pool: Executor) -> Iterator[
     series, name = results.series(), results.manifest.name
     moments = checked_moments(series, boxed_frames(results.edits()), budget.timeline, name)
     moments += plain_moments(series.span, moments, budget.video)
-    if (source := results.source_path()) is None:
+    path = results.source_path()
+    video = VideoFile(path, results.view) if path else recorded_footage(results, Span())
+    if video is None:
         raise InputError(f"{name}: its video is no longer where it was analysed")
-    return _decoded(VideoFile(source, results.view), moments, name, pool)
+    return _decoded(video, moments, name, pool)
 
 
 def _from_video(video: VideoFile, budget: Budget, pool: Executor) -> Iterator[Shot]:

@@ -13,7 +13,7 @@ import torch
 from toolsight.stream.common.progress import Progress
 from toolsight.stream.hands.general import PATCH
 from toolsight.stream.video.geometry import Size
-from toolsight.training.general.features import Examples, load_backbone
+from toolsight.training.general.features import Examples, backbone_function
 from toolsight.training.general.fitting import SCENE_WH, fit_head
 from toolsight.training.general.head import GeneralHead
 from toolsight.training.hands.augmentation import Augmenter, Sample
@@ -62,10 +62,9 @@ def tune_general(
     classes: ClassList,
     effort: float,
     pool: Executor,
-    threads: int,
     progress: Progress,
 ) -> GeneralHead:
-    augmenter, backbone = gentle(classes, _general_size(samples), SCENE_WH), load_backbone(threads)
+    augmenter, backbone = gentle(classes, _general_size(samples), SCENE_WH), backbone_function()
 
     def view(number: int) -> Examples:
         random, canvas = Random(number), np.empty((*SCENE_WH[::-1], 3), np.uint8)

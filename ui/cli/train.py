@@ -45,9 +45,7 @@ def train(
     ] = None,
     network: Annotated[
         Architecture | None,
-        typer.Option(
-            help="slim (the default), a size of YOLOv5, general, or dinov2."
-        ),
+        typer.Option(help="slim (the default), a size of YOLOv5, general, or dinov2."),
     ] = None,
     size: SizeOption = None,
     full_size: Annotated[
@@ -129,9 +127,8 @@ def train(
             recipe, out, device=device, resume=resume, threads=threads, progress=progress
         )
     for precision, agreement in model.agreement.items():
-        say(
-            f"{GENERAL if network == GENERAL else precision}.onnx agrees with the network at {agreement:.3f}"
-        )
+        name = GENERAL if network == GENERAL else precision
+        say(f"{name}.onnx agrees with the network at {agreement:.3f}")
     say(f"done: pass this folder as {'--model' if model.agreement else '--teacher'}")
     print(model.folder)
 
