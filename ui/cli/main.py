@@ -12,7 +12,7 @@ from importlib import import_module
 import typer
 
 from toolsight.stream.errors import SettingsError, ToolsightError, first_line
-from toolsight.ui.cli.terminal import say
+from toolsight.ui.cli.terminal import prepare_streams, say
 
 COMMAND_MODULES = [
     "demo",
@@ -67,6 +67,7 @@ def _arguments() -> list[str]:
 
 
 def main() -> None:
+    prepare_streams()
     # The pipeline has a thread for each core already.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     log = logging.getLogger("toolsight")
