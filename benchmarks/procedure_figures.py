@@ -1,141 +1,153 @@
-"""The report's figures against the real video's hand sensors and against 99 real timelines."""
+"""The report's figures and its doubt, against hand sensors and true timelines."""
 
+import tempfile
 from collections import Counter
 
-import cv2
 import numpy as np
+from scipy.stats import spearmanr
 
 from benchmarks.smoothing.procedures import DATA, FPS
-from toolsight.stream.analysis.recording import track
+from tests.stream.figures.real import doubt_shares, true_tools
+from tests.stream.figures.series import perfect_series
+from tests.stream.results.scripted import TOOLS
+from toolsight.stream.analysis.recording import analyze
+from toolsight.stream.figures import economy, tool_use
+from toolsight.stream.figures.motion import Motion
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.hands.states import SIDES, Segment
-from toolsight.stream.report import tool_use
-from toolsight.stream.report.figures import ProcedureFigures
-from toolsight.stream.report.motion import Motion
-from toolsight.stream.report.timeline import runs
-from toolsight.stream.report.track import POINTS_PER_S, Stretch
-from toolsight.stream.report.wording import aligned
-from toolsight.stream.results.segments import Segmenter
-from toolsight.stream.settings.smoothing import Smoothing
-from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.hands.states import SIDES
+from toolsight.stream.report.wording import aligned, number, percent
+from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.timelines.frame_ranges import read_frame_ranges
-from toolsight.stream.video.file import VideoFile
+from toolsight.stream.timelines.metrics import score_timelines
+from toolsight.stream.timelines.reading import tools_of
 
 VIDEO = DATA / "videos" / "side_view.mp4"
+TIMELINES = DATA / "vts" / "timelines"
 PICTURE_LAG_FRAMES = 11
-SPOILED = {
-    "as it is": lambda rgb: rgb,
-    "red and blue swapped": lambda rgb: rgb[..., ::-1],
-    "an eighth as bright": lambda rgb: rgb // 8,
-    "blurred over 31 px": lambda rgb: cv2.blur(rgb, (31, 31)),
-    "a quarter turn": np.rot90,
-    "upside down": lambda rgb: rgb[::-1, ::-1],
-}
+WINDOW_S = 10
+WORK_STARTS_S = 9.5
 
 
-def true_segments(paths):
-    return [
-        Segment(side, tool, start / FPS, stop / FPS, start, stop - 1)
-        for side, path in zip(SIDES, paths, strict=True)
-        for tool, start, stop in runs(read_frame_ranges(path))
-    ]
-
-
-def summarised(states, figures):
-    segmenter = Segmenter(1 / FPS)
-    for state in states:
-        figures.add(state)
-        segmenter.add(state)
-    return figures.summarise(segmenter.segments())
-
-
-def pixels_per_metre(states, sensors):
-    """The mean scale of the affine camera that best takes the sensors to the boxes' centres."""
-    pairs = [
-        (
-            *sensors[state.frame - PICTURE_LAG_FRAMES, hand],
-            1,
-            *np.reshape(found.box, (2, 2)).mean(0),
-        )
-        for state in states[PICTURE_LAG_FRAMES:]
-        for hand, found in enumerate(state.hands)
-        if found.source == "detected"
-    ]
-    camera = np.linalg.lstsq(*np.hsplit(np.array(pairs), [4]))[0]
-    return np.linalg.svd(camera[:3])[1].mean()
-
-
-def against_sensors(detector):
-    states, figures = list(track(VIDEO, detector=detector)), ProcedureFigures()
-    summary = summarised(states, figures)
-    sensors = np.load(DATA / "vts" / "motion.npz")["side_view"]
-    width_m = figures.hand_width() / pixels_per_metre(states, sensors)
-    truth = true_segments([VIDEO.with_suffix(f".{side}.txt") for side in SIDES])
-    active, step = tool_use.active_span(truth), FPS // POINTS_PER_S
-    procedure = summary["procedure"]
-    rows = [
-        ["active duration, s", procedure["active_duration"], active.end_s - active.start_s],
-        ["finished sutures", len(procedure["sutures"]), len(tool_use.sutures(truth))],
-    ]
-    for hand, side in enumerate(SIDES):
-        points = sensors[: len(sensors) // step * step, hand].reshape(-1, step, 3).mean(1)
-        start_s = (PICTURE_LAG_FRAMES + 1) / FPS
-        sensed = Motion.along([Stretch(start_s, None, points)], width_m).between(*active)
-        seen, ours = figures.motion(side).between(*active), summary["hands"][side]
-        correlation = np.corrcoef(seen.speeds, np.interp(seen.times_s, *sensed))[0, 1]
-        rows += [
-            [
-                f"{side}: tool changes",
-                ours["tool_changes"],
-                len(tool_use.tool_changes(truth, side)),
-            ],
-            [f"{side}: seen while active", ours["active_seen_share"], None],
-            [f"{side}: path length", ours["path_length"], sensed.path_length],
-            [f"{side}: mean speed", ours["mean_speed"], sensed.speeds.mean()],
-            [f"{side}: movements", ours["movements"], sensed.movements],
-            [f"{side}: correlation of speed", correlation, None],
-        ]
-    print(f"One hand width is {figures.hand_width():.0f} px, about {width_m:.2f} m.")
-    text = [[name, *("" if v is None else f"{v:.3g}" for v in values)] for name, *values in rows]
-    print(aligned(["", "video", "sensors and timelines"], text))
-
-
-def on_real_timelines():
-    sutures, left_handed = Counter(), []
-    for left in sorted((DATA / "vts" / "timelines" / "tools_left").glob("*.txt")):
-        segments = true_segments([left, left.parent.with_name("tools_right") / left.name])
-        sutures[len(tool_use.sutures(segments))] += 1
-        left_handed += [left.stem] * (tool_use.dominant_hand(segments) == "left")
-    print(f"\nProcedures by the number of sutures found: {dict(sorted(sutures.items()))}")
-    print(f"Left hand dominant: {', '.join(left_handed)}\n")
-
-
-def verdicts(detector):
-    """On every fifth frame."""
-    seen = {name: [] for name in SPOILED}
-    for frame in VideoFile(VIDEO).frames():
-        if frame.index % 5 == 0:
-            for name, spoil in SPOILED.items():
-                observation = detector.observe_picture(np.ascontiguousarray(spoil(frame.to_rgb())))
-                seen[name].append(observation._replace(frame=frame.index, time_s=frame.time_s))
+def doubt(analysed):
     rows = []
-    for name, observations in seen.items():
-        figures, smoother, states = (
-            ProcedureFigures(),
-            make_smoother(Smoothing(), detector.tools),
-            [],
+    for video, results in analysed.items():
+        series, truth = results.series(), true_tools(video)
+        shares = doubt_shares(series, truth)
+        pairs = zip(truth, tools_of(series).values(), strict=True)
+        scores = score_timelines((true[: len(found)], found) for true, found in pairs)
+        rows.append(
+            [
+                video.stem,
+                f"{scores.accuracy:.3f} ({scores.constant_accuracy:.3f})",
+                f"{scores.segments} ({scores.true_segments})",
+                *map(percent, (shares.of_time, shares.of_video, shares.of_wrong_frames)),
+            ]
         )
-        for observation in observations:
-            figures.observe(observation)
-            states += smoother.push(observation)
-        summary = summarised(states + smoother.flush(), figures)
-        shares = (f"{hand['active_seen_share']:.0%}" for hand in summary["hands"].values())
-        rows.append([name, str(summary["detector_score"]), *shares, str(summary["detector_fits"])])
-    print(aligned(["the real video", "mean score", "left seen", "right seen", "fits"], rows))
+    header = ["accuracy (constant)", "segments (true)", "in doubt", "either hand", "wrong in doubt"]
+    print(aligned(["video", *header], rows))
+    print("Targets on side_view: at most 30% in doubt, holding 70% of the wrong frames.\n")
+
+
+class Camera:
+    """The affine camera that best takes the sensors to the boxes' centres, and its errors."""
+
+    def __init__(self, series, sensors, width_px):
+        centres = (series.boxes[..., :2] + series.boxes[..., 2:])[PICTURE_LAG_FRAMES:] / 2
+        points = _with_ones(sensors[: len(centres)])
+        seen = series.seen[PICTURE_LAG_FRAMES:]
+        self._matrix = np.linalg.lstsq(points[seen], centres[seen])[0]
+        working = slice(round(WORK_STARTS_S * FPS), None)
+        self._errors, self._seen = (centres - points @ self._matrix)[working], seen[working]
+        self._width_px = width_px
+        self.width_m = width_px / np.linalg.svd(self._matrix[:3])[1].mean()
+
+    def sensed(self, sensors, lag_frames=0):
+        times_s, tool = (np.arange(len(sensors)) + lag_frames) / FPS, np.zeros(len(sensors), int)
+        return [Motion.along(times_s, tuple(sensors[:, h].T / self.width_m), tool) for h in (0, 1)]
+
+    def filmed(self, sensors, tools, random):
+        """With the real video's errors and lost sightings, replayed from a random place."""
+        frames = np.arange(len(sensors))
+        replayed = (frames + random.integers(len(self._errors))) % len(self._errors)
+        centres = (_with_ones(sensors) @ self._matrix + self._errors[replayed]) / self._width_px
+        return [
+            Motion.along(frames[seen] / FPS, tuple(centres[seen, hand].T), tools[seen, hand])
+            for hand, seen in enumerate(self._seen[replayed].T)
+        ]
+
+
+def _with_ones(points):
+    return np.concatenate([points, np.ones((*points.shape[:2], 1))], axis=2)
+
+
+def figures_of(motions, span):
+    during = [motion.between(*span) for motion in motions]
+    found = {"idle_time": economy.idle_time(*during), "coordination": economy.coordination(*during)}
+    for side, motion in zip(SIDES, during, strict=True):
+        found |= {f"{side} {k}": v for k, v in vars(economy.hand_motion(motion)).items()}
+    return found
+
+
+def true_procedures():
+    """Each one's name, its tools as indices, and its segments."""
+    for left in sorted((TIMELINES / "tools_left").glob("*.txt")):
+        hands = [read_frame_ranges(TIMELINES / f"tools_{side}" / left.name) for side in SIDES]
+        tools = np.array([[TOOLS.index(tool) for tool in hand] for hand in hands]).T
+        yield left.stem, tools, perfect_series(tools, np.zeros((len(tools), 2, 2))).segments()
+
+
+def against_sensors(results):
+    series, width_px = results.series(), results.figures.procedure.hand_width_px
+    sensors = np.load(DATA / "vts" / "motion.npz")
+    camera, end_s = Camera(series, sensors["side_view"], width_px), series.span.end_s
+    both = (
+        [Motion.of(series, hand, width_px, 0) for hand in (0, 1)],
+        camera.sensed(sensors["side_view"], PICTURE_LAG_FRAMES),
+    )
+    whole = [figures_of(motions, (WORK_STARTS_S, end_s)) for motions in both]
+    starts_s = np.arange(0, end_s - WINDOW_S, WINDOW_S / 2)
+    windows = [[figures_of(m, (at_s, at_s + WINDOW_S)) for m in both] for at_s in starts_s]
+    procedures, sutures, random = [], [], np.random.default_rng(0)
+    for name, tools, segments in true_procedures():
+        if name in sensors:
+            own = sensors[name][: len(tools)]
+            both = camera.filmed(own, tools[: len(own)], random), camera.sensed(own)
+            procedures.append([figures_of(m, tool_use.active_span(segments)) for m in both])
+            sutures += [[figures_of(m, span) for m in both] for span in tool_use.sutures(segments)]
+
+    def agreement(pairs, key):
+        values = np.array([[one[key] for one in pair] for pair in pairs], float)
+        return number(spearmanr(*values.T, nan_policy="omit")[0], 2)
+
+    groups = {"windows": windows, "procedures": procedures, "sutures": sutures}
+    rows = [
+        [
+            key,
+            *(number(one[key], 2) for one in whole),
+            *(agreement(g, key) for g in groups.values()),
+        ]
+        for key in whole[0]
+    ]
+    print(f"One hand width is {width_px:.0f} px, about {camera.width_m:.2f} m.")
+    print(aligned(["", "video", "sensors", *(f"{len(g)} {n}" for n, g in groups.items())], rows))
+    print("The last three are rank correlations; the last two with a simulated camera.\n")
+
+
+def on_true_timelines():
+    sutures, left_handed = Counter(), []
+    for name, _, segments in true_procedures():
+        sutures[len(tool_use.sutures(segments))] += 1
+        if tool_use.dominant_hand(segments) == "left":
+            left_handed.append(name)
+    print(f"Procedures by the number of sutures found: {dict(sorted(sutures.items()))}")
+    print(f"Left hand dominant: {', '.join(left_handed)}")
 
 
 if __name__ == "__main__":
-    hands = HandDetector()
-    against_sensors(hands)
-    on_real_timelines()
-    verdicts(hands)
+    detector = HandDetector()
+    videos = [VIDEO, *sorted((DATA / "videos" / "unlabelled").glob("*.mp4"))]
+    with tempfile.TemporaryDirectory() as scratch:
+        analysed = {v: analyze(v, scratch, Analysis(video=False), detector) for v in videos}
+        doubt(analysed)
+        against_sensors(analysed[VIDEO])
+    on_true_timelines()

@@ -1,51 +1,73 @@
-"""How long a long video's report takes to make and to open, on a scripted 30 fps timeline."""
+"""How long the figures, the report and a comparison take, on scripted 30 fps timelines."""
 
 import shutil
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+import numpy as np
 
-from tests.stream.results.scripted import HELPING, SEWING, TOOLS, observations, write_results
-from toolsight.stream.report.figures import ProcedureFigures
-from toolsight.stream.analysis.rebuilding import rebuild
+from tests.stream.figures.series import perfect_series
+from tests.stream.results.scripted import HELPING, SEWING, TOOLS, write_results
+from toolsight.stream.figures.cases import summarise
+from toolsight.stream.report.comparison.attempts import attempts_of
+from toolsight.stream.report.comparison.tasks import compare_attempts
+from toolsight.stream.report.page import render_report
 from toolsight.stream.report.wording import aligned
-from toolsight.stream.smoothing.methods import unsmoothed
+from toolsight.stream.results.folder import Results
+from toolsight.stream.results.summary import Review
+from toolsight.stream.tracking.series import UNKNOWN
 
 FPS = 30
-REPEATS_A_MINUTE = 3
-PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+CASES = 3000
 
 
 def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    """The best of three."""
+    times_s = []
+    for _ in range(3):
+        start = time.perf_counter()
+        work()
+        times_s.append(time.perf_counter() - start)
+    return min(times_s)
 
 
-def microseconds_a_frame():
-    seen = list(observations(HELPING * 30, SEWING * 30, FPS))
-    states, figures = [unsmoothed(one, TOOLS) for one in seen], ProcedureFigures()
-    took_s = seconds(lambda: [*map(figures.observe, seen), *map(figures.add, states)])
-    return 1e6 * took_s / len(states)
+def an_hour(gap_s):
+    """A suture a minute, in cases of three with this gap between them."""
+    hands = [
+        np.repeat([TOOLS.index(tool) for tool, _ in script], [3 * s * FPS for _, s in script])
+        for script in (HELPING, SEWING)
+    ]
+    suture = np.array(hands, np.int16).T[: 50 * FPS]
+    case = np.concatenate([suture] * 3 + [np.full((gap_s * FPS, 2), UNKNOWN, np.int16)])
+    tools = np.resize(case, (3600 * FPS, 2))
+    angles = np.arange(len(tools))[:, None, None] / FPS + np.array([[0, 1.6], [2, 3.6]])
+    return perfect_series(tools, 240 + 100 * np.cos(angles), FPS)
 
 
-def measure(browser, folder, minutes):
-    repeats = minutes * REPEATS_A_MINUTE
-    write_results(folder, observations(HELPING * repeats, SEWING * repeats, FPS), FPS)
-    rebuild_s = seconds(lambda: rebuild(folder))
-    report, page = folder / "report.html", browser.new_page()
-    open_s = seconds(lambda: (page.goto(report.as_uri()), page.evaluate(PAINTED)))
-    page.close()
-    segments = (folder / "segments.csv").read_text().count("\n") - 1
-    size = f"{report.stat().st_size / 1e3:.0f} kB"
-    return [f"{minutes} min", str(segments), size, f"{open_s:.2f} s", f"{rebuild_s:.1f} s"]
+def main(scratch):
+    results, rows = write_results(scratch / "case"), []
+    for gap_s in 0, 30:
+        series = an_hour(gap_s)
+        found = Review(series, *summarise(series))
+        took_s = seconds(lambda series=series: summarise(series))
+        rows.append([f"figures of an hour, {len(found.cases)} cases", f"{took_s:.3f} s", "0.1 s"])
+    took_s, size = (
+        seconds(lambda: render_report(results, found)),
+        len(render_report(results, found)),
+    )
+    rows.append([f"its report ({size / 1e3:.0f} kB)", f"{took_s:.3f} s", ""])
+
+    folders = [shutil.copytree(results.folder, scratch / str(number)) for number in range(CASES)]
+    took_s = seconds(lambda: [attempts_of(Results(folder)) for folder in folders])
+    rows.append([f"reading {CASES} cases", f"{took_s:.2f} s", ""])
+    (attempt,) = attempts_of(results)
+    attempts = [replace(attempt, person=f"T{n % 300}", group=f"G{n % 3}") for n in range(CASES)]
+    rows.append(["ranking them", f"{seconds(lambda: compare_attempts(attempts)):.2f} s", ""])
+    print(aligned(["", "time", "target"], rows))
 
 
 if __name__ == "__main__":
-    print(f"Gathering the figures: {microseconds_a_frame():.1f} microseconds a frame")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        rows = [measure(chromium, Path(scratch) / str(minutes), minutes) for minutes in (24, 240)]
-    print(aligned(["video", "segments", "report.html", "opens in", "toolsight report"], rows))
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

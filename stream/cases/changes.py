@@ -86,7 +86,8 @@ def join_cases(cases: Sequence[Case], first: int, last: int) -> list[Edit]:
 def remove_case(cases: Sequence[Case], number: int) -> list[Edit]:
     """Its time then counts as idle. No video and no record is deleted."""
     case = numbered_case(cases, number)
-    return [CaseSpans(case.start, case.end, ())]
+    blanks = dict.fromkeys([*_told(case, number), "whole"], "")
+    return [CaseSpans(case.start, case.end, ()), CaseDetails(case.start, case.end, blanks)]
 
 
 def describe_case(cases: Sequence[Case], number: int, values: Mapping[str, str]) -> list[Edit]:

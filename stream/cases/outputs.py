@@ -1,6 +1,5 @@
 """A case by itself: its report and its clip."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
@@ -11,6 +10,7 @@ from toolsight.stream.report.page import case_report
 from toolsight.stream.report.stored_cases import numbered_case, read_cases
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.names import MANIFEST, REPORT, SUMMARY
+from toolsight.stream.results.recordings import recorded_footage
 from toolsight.stream.settings.analysis import Span
 from toolsight.stream.text.writing import write_text, writing_to
 from toolsight.stream.tracking.series import TOLERANCE_S, Interval
@@ -19,25 +19,18 @@ from toolsight.stream.video.footage import write_footage
 
 CLIP: Final = "clip.mp4"
 
-Footage = Callable[[Results, Span], VideoFile | None]
-"""Opens a span of a recording's video, through its view."""
-
-
-def source_footage(results: Results, span: Span) -> VideoFile | None:
-    path = results.source_path()
-    return VideoFile(path, results.view, span) if path else None
-
 
 def cut_clip(
     results: Results,
     span: Interval,
     out: Path,
     progress: Progress = no_progress,
-    footage: Footage = source_footage,
 ) -> Path:
     """Clean footage of a span, with every mask. It is copied, not encoded, where that is safe."""
     # A stored start is rounded, and must not lose the first frame.
-    video = footage(results, Span(max(span.start_s - TOLERANCE_S / 10, 0), span.end_s))
+    cut = Span(max(span.start_s - TOLERANCE_S / 10, 0), span.end_s)
+    path = results.source_path()
+    video = VideoFile(path, results.view, cut) if path else recorded_footage(results, cut)
     if video is None:
         raise InputError(f"the video of {results.folder} is no longer where it was analysed")
     manifest, view = results.manifest, results.view
@@ -60,7 +53,6 @@ def save_case(
     clip: bool = True,
     overwrite: bool = False,
     progress: Progress = no_progress,
-    footage: Footage = source_footage,
 ) -> Path:
     """Writes a case's report.html and clip.mp4, and returns the report.
 
@@ -71,7 +63,6 @@ def save_case(
         clip: Cut the clip, which needs the original video.
         overwrite: Replace an earlier report and clip there.
         progress: Called with the seconds of the clip that are done, and their total.
-        footage: Opens the video, for a recording that has no single file.
     """
     results, folder = results if isinstance(results, Results) else Results(results), Path(out)
     case = numbered_case(read_cases(results)[1], number)
@@ -83,7 +74,7 @@ def save_case(
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         if clip:
-            cut_clip(results, case.span, folder / CLIP, progress, footage)
+            cut_clip(results, case.span, folder / CLIP, progress)
         else:
             (folder / CLIP).unlink(missing_ok=True)  # It may show another case.
         write_text(folder / REPORT, page)

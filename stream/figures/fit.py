@@ -13,7 +13,10 @@ from toolsight.stream.tracking.series import Series
 MIN_SEEN_SHARE: Final = 0.6
 MIN_FITTING_SHARE: Final = 0.25
 MIN_FITTING_SCORE: Final = 0.6
-"""Between the mean score on real video and that on turned, blurred or dark copies of it."""
+"""Between the fast network's mean score on real video and on turned, blurred or dark copies.
+
+The general network scores lower even where it is right, so it is judged by what it sees alone.
+"""
 MIN_SIGHTED_SHARE: Final = 0.05
 """With fewer sightings and no work, the scores are those of stray shapes in an empty room."""
 NOBODY: Final = (
@@ -37,14 +40,16 @@ def judge_fit(parts: Sequence[Series], seen: Mapping[Side, float], worked: bool)
     sighted = best[best >= MIN_CONFIDENCE]
     score = round(float(sighted.mean(dtype=float)), 3) if len(sighted) else None
     best_seen = max(seen.values())
+    by_fast = np.concatenate([~part.general for part in parts for _ in SIDES])
+    fast_scores = best[by_fast & (best >= MIN_CONFIDENCE)]
     if not worked and best_seen < MIN_FITTING_SHARE and len(sighted) <= MIN_SIGHTED_SHARE * looks:
         return Fit(score, True, list(SIDES), [NOBODY])
 
     poorly_seen = [side for side in SIDES if seen[side] < MIN_SEEN_SHARE]
     if worked and best_seen < MIN_FITTING_SHARE:
         sign = f"it saw a hand only {best_seen:.0%} of the working time"
-    elif score is not None and score < MIN_FITTING_SCORE:
-        sign = f"its mean score is {score:.2f}, under the usual {MIN_FITTING_SCORE} or more"
+    elif len(fast_scores) > len(sighted) / 2 and fast_scores.mean() < MIN_FITTING_SCORE:
+        sign = f"its mean score is {fast_scores.mean():.2f}, under the usual {MIN_FITTING_SCORE}"
     else:
         return Fit(score, True, poorly_seen, [_gap(side, seen[side]) for side in poorly_seen])
     misfit = (

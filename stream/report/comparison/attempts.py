@@ -7,12 +7,10 @@ from pathlib import Path
 
 from toolsight.stream.figures.cases import Case
 from toolsight.stream.hands.states import Side
-from toolsight.stream.report.comparison.measures import FIGURES, Figure, Values, values_of
+from toolsight.stream.report.comparison.measures import Figure, Values, values_of
 from toolsight.stream.report.marks import Recording, marks_of
 from toolsight.stream.report.stored_cases import case_title, read_cases
 from toolsight.stream.results.folder import Results
-
-__all__ = ["FIGURES", "Attempt", "attempts_of"]
 
 
 @dataclass

@@ -115,6 +115,11 @@ def test_faint_hands_mean_that_the_detector_does_not_fit():
     assert summary["warnings"][0].startswith("The detector does not seem to fit this camera")
 
 
+def test_the_general_network_is_not_held_to_the_fast_ones_scores():
+    seen = (one._replace(network="general") for one in observations(score=0.4))
+    assert summarise(seen)["warnings"] == []
+
+
 def test_idle_time_is_no_misfit():
     idle = [(None, 600)]
     summary = summarise(observations(HELPING + idle + HELPING, SEWING + idle + SEWING))
