@@ -29,9 +29,6 @@ class AppContext:
     def store(self, request: gr.Request | Request) -> ResultsStore:
         return self.stores.of(request.state.visitor)
 
-    def taught_models(self, visitor: str) -> dict[str, Path]:
-        return {}
-
     def upload(self, request: gr.Request | Request, path: object) -> Path:
         if (file := self.scratch.own_file(request.state.visitor, path)) is None:
             raise InputError("This upload has expired. Please upload it again.")

@@ -1,5 +1,6 @@
 """One browser and two servers for all of the web app's tests: each costs seconds to start."""
 
+import os
 import ssl
 from types import SimpleNamespace
 
@@ -12,11 +13,12 @@ from playwright.sync_api import expect
 from tests.media import write_video
 from tests.needs import free_port
 from tests.stream.live.servers import self_signed
-from tests.ui.web.harness import LAPTOP, LOGIN, MASK, chromium, serving
+from tests.ui.web.harness import LAPTOP, LOGIN, MASK, chromium, drawn_webcam, firefox, serving
 from toolsight.stream.video.pictures import read_picture
 from toolsight.training.hands.dataset import read_dataset
 
 TIMEOUT_MS = 45_000
+IN_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
 
 
 @pytest.fixture(scope="package")
@@ -82,17 +84,19 @@ def member(room):
 @pytest.fixture(scope="package")
 def browser(footage):
     expect.set_options(timeout=TIMEOUT_MS)
-    with chromium(footage.camera) as running:
+    with firefox() if IN_FIREFOX else chromium(footage.camera) as running:
         yield running
 
 
 @pytest.fixture(scope="module")
-def visit(browser):
+def visit(browser, footage):
     """Opens a page as a new visitor. It must never ask another host, nor raise an error."""
     contexts, faults = [], []
 
     def open_page(url):
         contexts.append(browser.new_context(viewport=LAPTOP, ignore_https_errors=True))
+        if IN_FIREFOX:
+            contexts[-1].add_init_script(drawn_webcam(footage.still))
         page = contexts[-1].new_page()
         page.set_default_timeout(TIMEOUT_MS)
         own = ("/".join(url.split("/")[:3]) + "/", "data:", "blob:")

@@ -93,6 +93,33 @@ def chromium(camera=None):
             browser.close()
 
 
+@contextmanager
+def firefox():
+    """Debian's own, over WebDriver BiDi."""
+    with sync_playwright() as playwright:
+        browser = playwright.firefox.launch(
+            channel="moz-firefox", executable_path=program("firefox-esr")
+        )
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def drawn_webcam(still):
+    """A script that makes a picture the webcam, since Firefox cannot take a file for one."""
+    url = json.dumps(f"data:image/jpeg;base64,{base64.b64encode(still.read_bytes()).decode()}")
+    return f"""if (navigator.mediaDevices) navigator.mediaDevices.getUserMedia = async () => {{
+        const [image, canvas] = [new Image(), document.createElement("canvas")];
+        image.src = {url};
+        await image.decode();
+        Object.assign(canvas, {{ width: image.width, height: image.height }});
+        const pen = canvas.getContext("2d");
+        setInterval(() => pen.drawImage(image, (Date.now() / 70) % 11, 0), 66);
+        return canvas.captureStream();
+    }};"""
+
+
 def log_in(page, password=LOGIN["password"]):
     page.get_by_label("Name").fill(LOGIN["username"])
     page.get_by_label("Password").fill(password)

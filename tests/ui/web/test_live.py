@@ -70,7 +70,7 @@ def test_a_webcam_stores_nothing_but_the_case_that_is_started(page, server):
     expect(page.locator(".ts-running")).to_have_text(re.compile(r"0:(0[2-9]|[1-5]\d)"))
     page.get_by_role("button", name="End case").click()
     page.get_by_role("link", name="Open its report").click()
-    expect(page.frame_locator("iframe:visible").locator("header")).to_contain_text("Trainee 7")
+    expect(page.frame_locator("#report iframe").locator("header")).to_contain_text("Trainee 7")
     open_tab(page, "Live")
 
 

@@ -132,6 +132,8 @@ def test_the_study_answers_its_question_on_a_phone(page):
     expect(page.locator("#study tbody tr")).to_have_count(5)
     plots = page.locator("#study img")
     expect(plots).to_have_count(2)
-    assert all(plot.bounding_box()["width"] >= 480 for plot in plots.all())
+    # Shrunk further, their words could not be read.
+    for plot in plots.all():
+        page.wait_for_function("plot => plot.naturalWidth < 2 * plot.width", arg=plot.element_handle())
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.set_viewport_size(LAPTOP)

@@ -39,7 +39,7 @@ def test_the_app_works_behind_a_proxy_and_leaves_no_files(visit, footage, tmp_pa
         expect(page.locator("[data-view=causal] [data-side=left] output")).to_have_text("forceps")
         open_tab(page, "Recordings")
         upload(page, footage.mirrored)
-        video = page.frame_locator("#report iframe").locator("video")
+        video = page.locator("#recording video")
         expect(video).to_have_js_property("videoWidth", 640)
 
         tries = [LOGIN | {"password": "a slip"}] * FAILURES_A_MINUTE + [LOGIN]

@@ -76,13 +76,12 @@ def test_visitors_cannot_make_it_open_a_url_or_a_path(visitor, footage):
 def test_one_visitor_cannot_reach_anothers_files(page, visitor, server, footage):
     open_tab(page, "Recordings")
     upload(page, footage.mirrored)
-    expect(page.get_by_role("link", name="Frame table")).to_be_visible()
+    expect(page.locator(".ts-lanes")).to_be_visible()
     other = visitor()
     for path in ("/results/mirrored/hands.csv", "/results/comparison.csv"):
         assert page.request.get(server.url + path).status == 200
         assert other.get(path).status_code == httpx.get(server.url + path).status_code == 404
-    video = page.request.get(f"{server.url}/results/mirrored/summary.json").json()["source"]["path"]
-    assert Path(video).is_file()
+    video = next(server.temporary.rglob("mirrored.mp4"))
     assert other.get(f"/gradio_api/file={video}").status_code == 404
     assert call_detect(other, file_data(video), False).status_code == 403
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
@@ -13,7 +14,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.media import write_video
-from tests.needs import free_port
+from tests.needs import ROOT, free_port
 from tests.stream.live.servers import MediaMtx, publisher, wait_for
 from tests.ui.web.harness import (
     LOGIN,
@@ -49,7 +50,9 @@ def theatre(footage, tmp_path_factory):
     """The right hand holds the needle driver in ROOM, and the left one on the SLOW camera."""
     folder, port = tmp_path_factory.mktemp("theatre"), free_port()
     small = cv2.resize(footage.pixels, (480, 360), interpolation=cv2.INTER_AREA)
-    frames = [np.roll(small, abs(step - 5), axis=1) for step in range(10)]
+    frames = [
+        cv2.rectangle(small.copy(), (4 * step, 4, 12, 12), (255, 255, 255), -1) for step in range(10)
+    ]
 
     def clip(name, pictures, rate=10):
         options = {"tune": "zerolatency", "g": str(rate)}
@@ -89,6 +92,7 @@ def theatre(footage, tmp_path_factory):
             library=folder / "library", port=port, restart=restart, filming=filming, still=small
         )
         replace("camera", publisher(clips["usual"], rtsp.url("cam1")))
+        shutil.copytree(ROOT / "stream/models/bundled/hands", found.library / ".models/Bench 12")
         restart()
         found.relay = stack.enter_context(Relay(port))
         yield found
@@ -188,7 +192,11 @@ def test_a_slow_camera_colours_its_strips_and_a_long_name_is_whole_after_a_reloa
     page.set_viewport_size(size)
 
 
-def test_a_case_is_marked_named_and_reported_with_its_clip(page, theatre):
+def test_a_case_is_marked_named_and_reported_with_its_clip_and_model(page, theatre):
+    page.get_by_label("Model").select_option("Bench 12")
+    page.reload()
+    expect(page.get_by_label("Model")).to_have_value("Bench 12")
+    expect_live(page)
     page.get_by_label("Case name").fill("Suture <b>1</b>")
     page.get_by_role("button", name="Start case").click()
     expect(tile(page, ROOM)).to_contain_text("Case running")
@@ -202,7 +210,7 @@ def test_a_case_is_marked_named_and_reported_with_its_clip(page, theatre):
     expect(page.get_by_label("Trainee")).to_have_value("")
     seconds = int(page.locator(".ts-last bdi").inner_text()[-2:])
     page.get_by_role("link", name="Open its report").click()
-    report = page.frame_locator("iframe:visible")
+    report = page.frame_locator("#report iframe")
     expect(report.locator("header")).to_contain_text("Trainee 3")
     expect(report.locator("video")).to_have_js_property("videoWidth", 480)
     assert report.locator("video").evaluate("v => v.duration") == pytest.approx(
@@ -212,8 +220,10 @@ def test_a_case_is_marked_named_and_reported_with_its_clip(page, theatre):
     (clip,) = theatre.library.glob("[!.]*/footage.mp4")
     with av.open(clip) as container:
         first = next(container.decode(video=0)).to_ndarray(format="rgb24").astype(int)
-    assert min(abs(np.roll(theatre.still, x, 1) - first).mean() for x in range(6)) < 4
-    (case,) = json.loads(clip.with_name("summary.json").read_text())["cases"]
+    assert abs(theatre.still - first).mean() < 4
+    summary = json.loads(clip.with_name("summary.json").read_text())
+    assert summary["model"]["name"].startswith("Bench 12/")
+    (case,) = summary["cases"]
     assert (case["name"], case["person"]) == ("Suture <b>1</b>", "Trainee 3")
 
 
@@ -238,7 +248,7 @@ def test_hands_only_blurs_the_rest(page, theatre):
 
 def is_masked(page):
     seen = picture(page)
-    return seen.mean() > 16 and seen[296:354, 390:474].max() < 16
+    return seen.mean() > 16 and np.median(seen[296:354, 390:474]) < 4
 
 
 def test_a_drawn_mask_outlasts_a_restart_in_another_order_which_a_display_rides_out(
@@ -279,7 +289,7 @@ def test_a_drawn_mask_outlasts_a_restart_in_another_order_which_a_display_rides_
         page.get_by_role("button", name="Masks and crop").click()
         page.once("dialog", lambda question: question.accept())
         page.get_by_role("button", name="Remove those drawn earlier").click()
-        wait_for(lambda: picture(page)[296:354, 390:474].max() > 16)
+        wait_for(lambda: np.median(picture(page)[296:354, 390:474]) > 16)
 
 
 def test_an_address_that_names_another_feed_shows_none(page, theatre):

@@ -121,6 +121,6 @@ def live_routes(context: AppContext) -> APIRouter:
 
     @router.get("/live/models")
     def models(request: Request) -> list[str]:
-        return list(context.taught_models(request.state.visitor))
+        return list(context.store(request).models())
 
     return router

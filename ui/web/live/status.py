@@ -76,11 +76,7 @@ def _state(status: FeedStatus, station: Station) -> str:
         return "reconnecting" if status.condition == "down" else status.condition
     if status.withheld:
         return "hidden"
-    return (
-        "still picture"
-        if getattr(station.feed.watch, "unchanged_s", 0) >= STILL_AFTER_S
-        else "live"
-    )
+    return "still picture" if station.feed.watch.unchanged_s >= STILL_AFTER_S else "live"
 
 
 def _troubles(station: Station) -> list[str]:

@@ -47,7 +47,7 @@ class Visit:
         try:
             if (station := self.stations.get(command.feed)) is None:
                 raise InputError("This feed is not running.")
-            carry_out(command, station, lambda: self._context.taught_models(self._visitor))
+            carry_out(command, station, lambda: self._context.stores.of(self._visitor).models())
         except ToolsightError as error:
             return str(error)
         return None

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from toolsight.stream.errors import InputError
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.live.camera_memory import camera_key
 from toolsight.stream.live.session import LiveSession
@@ -62,6 +63,8 @@ class Wall:
         return {name: Path(model) if model else None for name, model in chosen.items()}
 
     def use_model(self, feed: str, model: Path | None) -> None:
+        if feed not in self.stations:
+            raise InputError(f"There is no feed named {feed}.")
         self.stations[feed].choose(model=model and str(model))
 
     def webcam_station(self, source: webcam.Webcam, viewer: Viewer, visitor: str) -> Station:

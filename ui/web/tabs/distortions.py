@@ -55,14 +55,15 @@ def add_tab(context: AppContext) -> None:
         damaged = asked and _damage(own, asked, seed)
         pixels, added = damaged or (own, None)
         found = context.models.distortions.detect(pixels, within(threshold, typed_threshold))
+        whole = picture_faults(pixels)
         return render(
             "distortions.html",
             file=file,
             plain=picture_url(pixels),
-            marked=picture_url(draw_distortions(pixels, found)),
+            marked=picture_url(draw_distortions(pixels, found, whole)),
             asked=asked and title_of(asked),
             added=bool(damaged),
-            whole=picture_faults(pixels),
+            whole=whole,
             found=[
                 (
                     replace(fault, box=_scaled(fault.box, pixels, own)),

@@ -27,7 +27,10 @@ def study_section() -> str:
         answer=answer(study),
         budget=study.budget,
         scores=study.by_noise(lambda run: run.map50),
-        plots={text: data_url(png_bytes(plot(study)), "image/png") for text, plot in plots.items()},
+        plots={
+            text: [data_url(png_bytes(plot(study, narrow)), "image/png") for narrow in (False, True)]
+            for text, plot in plots.items()
+        },
     )
 
 
