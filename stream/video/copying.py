@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Final
+from typing import Final, cast
 
 import av
 
@@ -83,7 +83,7 @@ class _Copy:
             shift_s = offset_s - track.first_stamp_s - self._span.start_s
             for packet, time_s in self._in_span(track, container, stream, shift_s):
                 if packet.is_keyframe and self._has_other_headers:
-                    packet = av.Packet(_parameter_sets(headers) + bytes(packet))
+                    packet = cast(VideoPacket, av.Packet(_parameter_sets(headers) + bytes(packet)))
                     packet.is_keyframe = True
                 self._write(packet, round(time_s / TIME_BASE), depth)
                 reached(time_s)

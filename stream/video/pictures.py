@@ -83,7 +83,7 @@ def _open(path: Path) -> Image.Image:
 
     try:
         photos = pi_heif.open_heif(path)
-        check_picture_size(*photos.size, path)
+        check_picture_size(photos.size[0], photos.size[1], path)
         _say_if_several(path, len(photos))
         image: Image.Image = photos.to_pillow()
     except RuntimeError as error:

@@ -11,13 +11,11 @@ from toolsight.stream.video.canvas import LIMITED_RANGE, Canvas
 from toolsight.stream.video.sound import Sound
 
 TIME_BASE: Final = Fraction(1, 90_000)
-X264_OPTIONS: Final = {
-    "preset": "ultrafast",
-    "tune": "zerolatency",
-    "qp": "27",
-    "x264-params": "deblock=0,0",
-}
+X264_OPTIONS: Final = {"preset": "ultrafast", "tune": "zerolatency", "qp": "27"}
 """A constant quantizer spares the analysis of each frame that `crf` needs: half the time."""
+DEBLOCKED: Final = {"x264-params": "deblock=0,0"}
+MAX_DEBLOCKED_PIXELS: Final = 1280 * 720
+"""In a larger picture the blocks are too small to see."""
 KEYFRAME_INTERVAL_S: Final = 2
 WHOLE_FILE: Final = {"movflags": "faststart"}
 FRAGMENTED: Final = {
@@ -75,7 +73,9 @@ class VideoWriter:
             self._sound.copy_until(float((self._pts + self._step) * TIME_BASE))
 
     def _begin(self, canvas: Canvas) -> av.VideoStream:
-        stream = self._container.add_stream("libx264", self._rate, options=dict(X264_OPTIONS))
+        is_small = canvas.size_wh[0] * canvas.size_wh[1] <= MAX_DEBLOCKED_PIXELS
+        options = X264_OPTIONS | (DEBLOCKED if is_small else {})
+        stream = self._container.add_stream("libx264", self._rate, options=options)
         assert isinstance(stream, av.VideoStream)
         encoder = stream.codec_context
         encoder.width, encoder.height = canvas.size_wh

@@ -97,12 +97,13 @@ def pick_frames(
     def take(index: int) -> None:
         np.minimum(novelty, np.linalg.norm(traits - traits[index], axis=1), out=novelty)
 
-    for index in np.flatnonzero([state.frame in taken for state in near]):
-        take(index)
+    for index, state in enumerate(near):
+        if state.frame in taken:
+            take(index)
     picked: list[int] = []
+    unusual = np.linalg.norm(traits - np.median(traits, axis=0), axis=1)
     while len(picked) < count and novelty.any():
         # The first is the most usual frame; each later one is the least like those before it.
-        unusual = np.linalg.norm(traits - np.median(traits, axis=0), axis=1)
         gain = 1 / (1 + unusual) if np.isinf(novelty).all() else novelty
         picked.append(int(np.argmax(worth * gain)))
         take(picked[-1])

@@ -165,7 +165,8 @@ class Layout:
     def _add_subset(self, name: str, source: Path | None, bases: list[Path]) -> None:
         """`Test 2` is kept from training; `round2` and `default` are for it."""
         words = re.findall(r"[a-z]+", name.casefold())
-        split = next((SPLIT_OF_WORD[word] for word in words if word in SPLIT_OF_WORD), "train")
+        named = [SPLIT_OF_WORD[word] for word in words if word in SPLIT_OF_WORD]
+        split: Split = named[0] if named else "train"
         before = len(self.pictures.get(split, ()))
         if source:
             self._add(split, source, bases)
