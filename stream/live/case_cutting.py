@@ -13,12 +13,12 @@ from toolsight.stream.errors import InputError, ToolsightError
 from toolsight.stream.hands.states import NotLooked, Observation
 from toolsight.stream.live.feed_folder import FOR_CASES, FeedFolder
 from toolsight.stream.live.messages import LiveCase
-from toolsight.stream.live.settings import FOOTAGE
 from toolsight.stream.report.page import render_report
 from toolsight.stream.results.draft import Draft
 from toolsight.stream.results.editing import edit, store
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.manifest import Manifest
+from toolsight.stream.results.names import FOOTAGE
 from toolsight.stream.results.recorder import Recorder
 from toolsight.stream.results.recordings import NAME_ROUNDING_S
 from toolsight.stream.results.source import describe_source, routes_to

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
+from unicodedata import category
 
 from toolsight.stream.errors import InputError
 from toolsight.stream.figures.case_finder import CaseEvent, CaseFinder
@@ -13,6 +14,7 @@ from toolsight.stream.hands.states import HandState
 from toolsight.stream.live.messages import EventKind, LiveCase, PendingEvent
 from toolsight.stream.live.sources.source import LiveSource
 from toolsight.stream.results.recordings import stamp
+from toolsight.stream.tracking.edits import CaseDetails
 
 PREPARATION_S: Final = 60.0
 """Work that was found this shortly before a marked start was getting ready, and is no case."""
@@ -57,7 +59,7 @@ class FeedCases:
                 self._end(self.open, self._source.utc_s(None))
 
     def start(self, details: Mapping[str, str]) -> LiveCase:
-        details = checked_details(details)
+        details = _checked(details)
         with self._lock:
             case, now_s = self.open, self._source.utc_s(None)
             if case and case.marked and details.items() <= case.details.items():
@@ -70,7 +72,7 @@ class FeedCases:
             return self._begin(replace(self._new(now_s), details=details, marked=True))
 
     def end(self, details: Mapping[str, str]) -> LiveCase:
-        details = checked_details(details)
+        details = _checked(details)
         with self._lock:
             if not (case := self.open):
                 raise InputError(f"{self._source.settings.name} has no open case")
@@ -81,7 +83,7 @@ class FeedCases:
         with self._lock:
             if not (case := self.open or self.last):
                 raise InputError(f"{self._source.settings.name} has had no case in this run")
-            case = replace(case, details=checked_details({**case.details, **details}))
+            case = replace(case, details=_checked({**case.details, **_checked(details)}))
             if self.open:
                 self.open = case
             else:
@@ -155,3 +157,12 @@ class FeedCases:
     def _announce(self, kind: EventKind, case: LiveCase, utc_s: float | None) -> None:
         time_s = self._source.time_of(self._source.utc_s(None) if utc_s is None else utc_s)
         self._tell(PendingEvent(kind, time_s, case.to_json()))
+
+
+def _checked(given: Mapping[str, str]) -> dict[str, str]:
+    """Refuses now what could not be stored when the case ends."""
+    details = CaseDetails(0.0, None, checked_details(given)).values
+    text = "".join([*details, *details.values()])
+    if "moved_to" in details or any(category(c) in ("Cc", "Cs") for c in text):
+        raise InputError("a case's details hold no control characters, and no key moved_to")
+    return details

@@ -48,7 +48,7 @@ class LiveSession:
             for s in sources
         ]
         for source in sources:
-            source.sizes_met = sources[0].sizes_met
+            source.peers = sources
         detection = [source.settings.detection for source in sources]
         self._pipeline = Pipeline(sources, detector, live=True, detection=detection)
         self._subscriptions: tuple[Subscription, ...] = ()

@@ -60,6 +60,8 @@ class CaseFiles(Sink):
             self._work(closing=False)
 
     def close(self) -> None:
+        if self._feed.cases.open:
+            log.info("saving the open case of %s", self._feed.name)
         deadline = time.monotonic() + max(sink.patience_s for sink in self._sinks)
         while not self._is_stored(math.inf) and time.monotonic() < deadline:
             time.sleep(0.02)

@@ -125,7 +125,8 @@ class LiveResults(Sink):
     def _measured(self) -> dict[str, Any]:
         source = self._feed.source
         dropped = self._session.dropped(source) + self.subscription.dropped
-        return {"fps": source.fps, "dropped": dropped, "notes": self._feed.watch.notes}
+        notes = source.notes + self._feed.watch.notes
+        return {"fps": source.fps, "dropped": dropped, "notes": notes}
 
 
 def _continues(first: Update, update: Update) -> bool:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Final
 
 from toolsight.stream.live.feed_folder import FOR_CASES, FeedFolder
-from toolsight.stream.live.settings import FOOTAGE, Outputs
+from toolsight.stream.live.settings import Outputs
 from toolsight.stream.live.sinks.sink import log
+from toolsight.stream.results.names import FOOTAGE
 from toolsight.stream.results.recordings import ANNOTATED, RECORDINGS, runs_in, stored_in
 
 CHECK_EVERY_S: Final = 5.0

@@ -84,7 +84,7 @@ class Camera(LiveSource):
         paced = container.format.name in COMES_IN_CHUNKS or bool(container.duration)
         trust_stamps = not (paced or is_snapshot(container))
         trust_stamps &= container.format.name not in INVENTS_STAMPS
-        due_at, last_stamp_s, jumps = 0.0, None, 0
+        has_stamps, due_at, last_stamp_s, jumps = trust_stamps, 0.0, None, 0
         for image in self._decode(container, stream, stop):
             stamp_s = _stamp_s(image.pts, stream)
             if paced and stamp_s is not None:
@@ -94,7 +94,11 @@ class Camera(LiveSource):
             if self._clock and self._size != (image.width, image.height):
                 self._break_timeline(f"the picture changed to {image.width}x{image.height}")
             self._size = image.width, image.height
-            geometry, now_s = self._geometry_for(image, stream), self.now_s()
+            is_early = self._awaits_peers()  # First, or a size could come in between.
+            geometry = self._geometry_for(image, stream)
+            if is_early:
+                continue
+            now_s = self.now_s()
             jumps = jumps + 1 if self._clock and self._clock.jumps(stamp_s, now_s) else 0
             if jumps:
                 trust_stamps &= jumps < JUMPS_IN_A_ROW
@@ -105,6 +109,8 @@ class Camera(LiveSource):
                 self._first = self._decoded + self.skipped, start_s
             self._index, self._decoded = self._decoded + self.skipped, self._decoded + 1
             self._time_s = self._clock.place(stamp_s, now_s)
+            if has_stamps and not self._clock.trust_stamps:
+                self._note("its timestamps do not keep time, so frames are timed by their arrival")
             # Measured: the rate that a camera declares is often missing, or twice the true one.
             if (elapsed_s := self._time_s - self._first[1]) >= RATE_OVER_S:
                 self.fps = round((self._index - self._first[0]) / elapsed_s, 2) or 0.01

@@ -24,8 +24,12 @@ class Replay(LiveSource):
         )
         self._place_view(self._file.geometry)
         self.fps = self._file.fps
+        for note in self._file.notes:
+            self._note(note)
 
     def frames(self, stop: threading.Event) -> Generator[Frame]:
+        while self._awaits_peers() and not stop.wait(0.05):
+            pass
         while not stop.is_set():
             try:
                 yield from self._play(stop)

@@ -1,21 +1,25 @@
 """What cameras and replayed files share: one timeline across all their connections."""
 
+import logging
 import math
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
+from toolsight.stream.common.boxes import Box
 from toolsight.stream.live.camera_memory import camera_key
 from toolsight.stream.live.settings import FeedSettings
 from toolsight.stream.settings.view import Area, View, in_fractions
 from toolsight.stream.video.clock import FALLBACK_FPS
 from toolsight.stream.video.drawn_on import view_for_camera
 from toolsight.stream.video.frame import Frame
-from toolsight.stream.video.geometry import Geometry, Size
+from toolsight.stream.video.geometry import Geometry
+
+PEERS_WAIT_S: Final = 5.0
 
 
 class Interruption(NamedTuple):
@@ -43,8 +47,11 @@ class LiveSource(ABC):
         self.heard_at = math.inf
         """When a camera last sent anything, on the monotonic clock."""
         self.geometry: Geometry | None = None
-        self.sizes_met: dict[object, frozenset[Size]] = {}
-        """The pictures that each mask has met. The sources of a session share it."""
+        self.notes: list[str] = []
+        """What was guessed, chosen among several, or left out."""
+        self.peers: Sequence[LiveSource] = ()
+        """All sources of the session, since one mask may be given for them all."""
+        self._waits_until: float | None = None
         self._placed_from: tuple[object, ...] = ()
         self._zero: float | None = None
         self._index, self._connection, self._time_s = -1, 0, -1.0
@@ -74,24 +81,47 @@ class LiveSource(ABC):
     def _place_view(self, whole: Geometry) -> Geometry:
         """`whole` under the feed's view. A new view begins a new timeline."""
         view, size = self.settings.view, whole.picture_wh
-        plain = [m for m in view.masks if not isinstance(m, Area) and not in_fractions(m)]
-        for mask in plain:
-            self.sizes_met[mask] = self.sizes_met.get(mask, frozenset()) | {size}
-        given = whole, view, [self.sizes_met[mask] for mask in plain]
+        others = {
+            (mask, peer.geometry.picture_wh)
+            for mask, peer in self._shared_masks()
+            if peer.geometry and peer.geometry.picture_wh != size
+        }
+        given = whole, view, others
         if self.geometry is None or given != self._placed_from:
             view = view_for_camera(view, size, camera_key(self.settings.origin), self.out)
             # Nothing says which camera a shared mask was drawn on: it hides what it would on each.
             view = view.with_masks(
                 (x1 / width, y1 / height, min(x2 / width, 1), min(y2 / height, 1))
-                for x1, y1, x2, y2 in plain
-                for width, height in sorted(self.sizes_met[x1, y1, x2, y2] - {size})
+                for (x1, y1, x2, y2), (width, height) in sorted(others)
                 if x1 < width and y1 < height
             )
             placed = replace(whole, view=view)
-            if self.geometry and self.geometry.view != view:
+            if self.geometry and self.geometry.view != view and self._index >= 0:
                 self._interrupt("the view was changed")
             self.geometry, self._placed_from = placed, given
         return self.geometry
+
+    def _shared_masks(self) -> list[tuple[Box, "LiveSource"]]:
+        """Those in plain pixels, with each other source that has them too."""
+        return [
+            (mask, peer)
+            for mask in self.settings.view.masks
+            if not isinstance(mask, Area) and not in_fractions(mask)
+            for peer in self.peers
+            if peer is not self and mask in peer.settings.view.masks
+        ]
+
+    def _awaits_peers(self) -> bool:
+        """At the start, until the cameras that share a mask have shown their size or failed."""
+        self._waits_until = self._waits_until or time.monotonic() + PEERS_WAIT_S
+        return time.monotonic() < self._waits_until and not all(
+            peer.geometry or peer.interruption for _, peer in self._shared_masks()
+        )
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+            logging.getLogger("toolsight").warning("%s: %s", self.settings.name, note)
 
     def _interrupt(self, reason: str, final: bool = False) -> None:
         self.interruption = Interruption(self._index, reason, final)

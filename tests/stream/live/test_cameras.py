@@ -278,6 +278,7 @@ def test_timestamps_that_run_fast_are_replaced_by_arrival(stamped_s, frames):
             seen = [(frame, source.now_s()) for frame in islice(coming, frames)]
     assert max(frame.time_s - now_s for frame, now_s in seen) <= 1.05
     assert seen[-1][0].connection <= 2
+    assert "timed by their arrival" in source.notes[0]
 
 
 def snapshots(picture, kind=".jpg"):
@@ -306,24 +307,23 @@ def test_a_snapshot_address_is_polled_as_one_timeline(path, kind):
     assert session.status()[0].outages == 1
 
 
-def first_pictures(view, *ports):
-    """Of the last camera, once all have been up."""
+def first_picture(view, *ports):
+    """The last camera's."""
     session = live_session(
         list_feeds([f"http://127.0.0.1:{port}/a.jpg" for port in ports], view=view),
         detector=ScriptedDetector(),
     )
+    wanted = session.subscribe(Subscription([0], session.status()[-1].name, pixels=True))
     with session:
-        await_frames(session, 2)
-        wanted = Subscription([0], session.status()[-1].name, pixels=True)
-        return next(iter(session.subscribe(wanted))).frame.to_rgb()
+        return next(iter(wanted)).frame.to_rgb()
 
 
 def test_a_mask_follows_a_resolution_that_rose_before_a_restart():
     size, view = [128, 96], View(masks=[(0, 0, 32, 24)])
     with snapshots(lambda: cv2.resize(quadrants() | 64, size)) as port:
-        assert first_pictures(view, port)[:24, :32].max() == 0
+        assert first_picture(view, port)[:24, :32].max() == 0
         size[:] = 256, 192
-        picture = first_pictures(view, port)
+        picture = first_picture(view, port)
         assert picture[:48, :64].max() == 0 < picture[60, 80].max()
         size[:] = 256, 96
         with watching(f"http://127.0.0.1:{port}/a.jpg", view=view) as (session, _):
@@ -333,10 +333,10 @@ def test_a_mask_follows_a_resolution_that_rose_before_a_restart():
 
 def test_one_mask_over_cameras_of_two_sizes_hides_what_it_would_on_each():
     with (
-        snapshots(lambda: quadrants() | 64) as small,
+        snapshots(lambda: time.sleep(0.5) or quadrants() | 64) as small,
         snapshots(lambda: cv2.resize(quadrants() | 64, (256, 192))) as large,
     ):
-        picture = first_pictures(View(masks=[(16, 12, 32, 24)]), small, large)
+        picture = first_picture(View(masks=[(16, 12, 32, 24)]), small, large)
     assert picture[12:24, 16:32].max() == picture[24:48, 32:64].max() == 0 < picture[70, 90].max()
 
 

@@ -15,6 +15,7 @@ from toolsight.stream.live.sinks import results
 from toolsight.stream.live.subscription import Subscription
 from toolsight.stream.results.editing import edit
 from toolsight.stream.results.folder import Results
+from toolsight.stream.results.recordings import stamp
 from toolsight.stream.settings.view import View
 from toolsight.stream.tracking.edits import Note, notes
 
@@ -134,6 +135,8 @@ def test_a_found_case_stays_one_across_midnight_a_new_folder_and_a_restart(
                 )
             )
             out = shutil.copytree(out, tmp_path / "as a kill leaves it")
+            stillborn = f"room-{stamp(MIDNIGHT_UTC_S + 2, session.run_id)}.mp4"
+            (out / "room/recordings" / stillborn).touch()
     if not killed:
         (stump,) = map(Results, out.glob("cases/*"))
         assert not stump.manifest.complete
@@ -197,8 +200,9 @@ def test_http_commands_need_the_option_and_the_token(monkeypatch):
             fetch(port, "/feeds/hall/start_case", b"", token),
             fetch(port, start, b"name=x", token),
             fetch(port, start, b'{"date": "soon"}', token),
+            fetch(port, start, rb'{"name": "\ud800"}', token),
         ]
-        assert [status for status, _ in refused] == [401, 401, 404, 404, 400, 400]
+        assert [status for status, _ in refused] == [401, 401, 404, 404, 400, 400, 400]
         assert session.status()[0].case is None
         status, answer = fetch(port, start, '\ufeff{"Name": "Nähen"}'.encode(), token)
         assert (status, json.loads(answer)["name"]) == (200, "Nähen")
