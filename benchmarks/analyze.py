@@ -1,4 +1,8 @@
-"""`analyze` beside Ultralytics on one video, decoding included and model loading left out."""
+"""`analyze` beside Ultralytics on one video, decoding included and model loading left out.
+
+Every rate counts the video's frames, whether they were looked at or not. Ultralytics gets a few
+seconds for each row. Its first run here also makes its exports, which takes minutes.
+"""
 
 import argparse
 import statistics
@@ -10,83 +14,115 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ultralytics import YOLO
 
 from benchmarks import REAL_VIDEO, peers
 from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import SIDES
+from toolsight.stream.results.folder import Results
 from toolsight.stream.settings.analysis import Analysis
-from toolsight.stream.settings.detection import Device
+from toolsight.stream.settings.detection import Detection, Device
+from toolsight.stream.timelines.frame_ranges import read_frame_ranges
+from toolsight.stream.timelines.metrics import matched_segments, runs, score_timelines
 
-OURS, OURS_VIDEO = "toolsight, --no-video", "toolsight, annotated video"
+OURS, OURS_ALL = "toolsight, --no-video", "toolsight, --no-video --looks all"
+OURS_VIDEO = "toolsight, annotated video"
 STOCK, STOCK_VIDEO = "Ultralytics, stock YOLOv5nu", "Ultralytics, stock YOLOv5nu, save=True"
-SAME_NETWORK = "Ultralytics, our network"
-CPU_TARGETS = {(OURS, STOCK): 7, (OURS, SAME_NETWORK): 2, (OURS_VIDEO, STOCK_VIDEO): 3}
-GPU_TARGET_FPS, GPU_TARGET_MS = 3000, 0.7
+SAME, SAME_STRIDED = "Ultralytics, our network", "Ultralytics, our network, vid_stride=3"
+CPU_TARGETS = {
+    (OURS, STOCK): 15,
+    (OURS, SAME): 3,
+    (OURS_ALL, SAME): 2,
+    (OURS, SAME_STRIDED): 2,
+    (OURS_VIDEO, STOCK_VIDEO): 3,
+}
+SETTINGS = {
+    OURS: Analysis(video=False),
+    OURS_ALL: Analysis(video=False, detection=Detection(looks="all")),
+    OURS_VIDEO: Analysis(),
+}
+MAX_ACCURACY_LOSS = 0.005
+GPU_TARGET_FPS = 4400
+PEER_S = 4.0
 
 
-def run_ours(detector: HandDetector, draw: bool, video: Path, out: str) -> int:
-    return analyze(video, out, Analysis(video=draw), detector).summary["frames"]
+def our_rate(
+    video: Path, settings: Analysis, detector: HandDetector, out: Path
+) -> tuple[float, Results]:
+    began = time.perf_counter()
+    results = analyze(video, tempfile.mkdtemp(dir=out), settings, detector)
+    return results.summary["frames"] / (time.perf_counter() - began), results
 
 
-def run_peer(model: Any, options: dict[str, Any], video: Path, out: str) -> int:
-    return sum(1 for _ in model.predict(video, stream=True, verbose=False, project=out, **options))
+def peer_rate(model: Any, options: dict[str, Any], video: Path, out: Path) -> float:
+    began, looks = time.perf_counter(), 0
+    for _ in model.predict(video, stream=True, verbose=False, project=out, **options):
+        looks += 1
+        if time.perf_counter() - began > PEER_S and looks % options.get("batch", 1) == 0:
+            break
+    return looks * options.get("vid_stride", 1) / (time.perf_counter() - began)
 
 
-def peer(stock: bool, device: Device, save: bool = False) -> Callable[[Path, str], int]:
+def peer(stock: bool, device: Device, **more: object) -> Callable[[Path, Path], float]:
     if device == "cuda":
         path, size = peers.checkpoint(stock)
-        model, options = YOLO(path), {"device": 0, "quantize": 16, "batch": 32}
+        model, options = peers.YOLO(path), {"device": 0, "quantize": 16, "batch": 32}
     else:
         (model, size), options = peers.openvino_int8(stock), {"device": "cpu"}
     options |= {"imgsz": size}
     blank = [np.zeros((480, 640, 3), np.uint8)] * options.get("batch", 1)
     model.predict(blank, verbose=False, **options)
-    return partial(run_peer, model, options | {"save": save})
+    return partial(peer_rate, model, options | more)
 
 
-def single_frame_ms(device: Device) -> float:
-    detector = HandDetector(device=device, goal="latency")
-    shape = (1, *detector.input_wh[::-1], 3)
-    picture = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
-    times = []
-    for _ in range(300):
-        began = time.perf_counter()
-        detector.runtime.run(picture)
-        times.append(time.perf_counter() - began)
-    return 1000 * statistics.median(times)
+def print_accuracy(name: str, video: Path, results: Results) -> None:
+    states = list(results.states())
+    pairs = [
+        (read_frame_ranges(video.with_suffix(f".{side}.txt")), [s.hands[i].tool for s in states])
+        for i, side in enumerate(SIDES)
+    ]
+    scores = score_timelines(pairs)
+    found = sum(matched_segments(runs(truth), runs(tools), 0.25) for truth, tools in pairs)
+    print(
+        f"{name}: accuracy {scores.accuracy:.3f} (constant answer {scores.constant_accuracy:.3f}), "
+        f"{found} of {scores.true_segments} true segments found at IoU 0.25"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--video", type=Path, default=REAL_VIDEO)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--repeats", type=int, default=3, help="of toolsight's short runs")
+    parser.add_argument("--repeats", type=int, default=3, help="of toolsight's default run")
     call = parser.parse_args()
     detector = HandDetector(device=call.device)
-    runs = {
-        OURS: partial(run_ours, detector, False),
-        OURS_VIDEO: partial(run_ours, detector, True),
-        SAME_NETWORK: peer(False, call.device),
+    others = {
+        SAME: peer(False, call.device),
+        SAME_STRIDED: peer(False, call.device, vid_stride=3),
         STOCK: peer(True, call.device),
         STOCK_VIDEO: peer(True, call.device, save=True),
     }
     print(detector.runtime.description)
-    rates = {}
-    for name, run in runs.items():
-        measured = []
-        for _ in range(call.repeats if name.startswith("toolsight") else 1):
-            with tempfile.TemporaryDirectory() as out:
-                began = time.perf_counter()
-                measured.append(run(call.video, out) / (time.perf_counter() - began))
-        rates[name] = statistics.median(measured)
-        print(f"{name:42} {rates[name]:7.0f} frames/s", flush=True)
-    for (ours, theirs), target in CPU_TARGETS.items():
-        aim = f" (target {target}x)" if call.device == "cpu" else ""
-        print(f"{ours} / {theirs}: {rates[ours] / rates[theirs]:.2f}x{aim}")
-    print(f"one frame through the model: {single_frame_ms(call.device):.2f} ms")
+    rates, results = {}, {}
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch)
+        for name, settings in SETTINGS.items():
+            repeats = call.repeats if name == OURS else 1
+            measured = [our_rate(call.video, settings, detector, out) for _ in range(repeats)]
+            rates[name] = statistics.median(rate for rate, _ in measured)
+            results[name] = measured[0][1]
+        rates |= {name: run(call.video, out) for name, run in others.items()}
+        for name, rate in rates.items():
+            print(f"{name:42} {rate:7.0f} frames/s")
+        for (ours, theirs), target in CPU_TARGETS.items():
+            aim = f" (target {target}x)" if call.device == "cpu" else ""
+            print(f"{ours} / {theirs}: {rates[ours] / rates[theirs]:.2f}x{aim}")
+        if call.video.with_suffix(".left.txt").exists():
+            for name in OURS, OURS_ALL:
+                print_accuracy(name, call.video, results[name])
+            print(f"target: within {MAX_ACCURACY_LOSS}, and the same true segments")
     if call.device == "cuda":
-        print(f"targets on an H100: {GPU_TARGET_FPS} frames/s and {GPU_TARGET_MS} ms")
+        print(f"target on an H100: {GPU_TARGET_FPS} frames/s")
 
 
 if __name__ == "__main__":

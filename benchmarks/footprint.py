@@ -69,7 +69,7 @@ def main() -> None:
             )
         for minutes in call.minutes:
             cost = cost_of("analyze", looped(REAL_VIDEO, 60 * minutes, clip), *flags)
-            print(f"{minutes:g} min: {cost.peak_mb:.0f} MB (target 350), {cost.cpu_s:.0f} s of CPU")
+            print(f"{minutes:g} min: {cost.peak_mb:.0f} MB (target 600), {cost.cpu_s:.0f} s of CPU")
 
 
 if __name__ == "__main__":

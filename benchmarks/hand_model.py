@@ -9,21 +9,19 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from toolsight.stream.analysis.recording import detect, track
+from benchmarks.rooms import MAX_FALSE_SHARE, false_share, handless_pictures
+from toolsight.stream.analysis.recording import track
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import SIDES
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.timelines.frame_ranges import read_frame_ranges
 from toolsight.stream.timelines.metrics import score_timelines
-from toolsight.stream.video.pictures import picture_files, read_picture
+from toolsight.stream.video.pictures import read_picture
 from toolsight.training.hands.dataset import read_dataset
 from toolsight.training.hands.dataset_writer import DataSetWriter
 from toolsight.training.hands.evaluation import evaluate_model
 
-# Model-labelled, from thumbnails: places in the sorted folder of the photos that show a person.
-VOC_WITH_PEOPLE = {0, 1, 10, 11, 18, 19, 22, 24, 25, 26, 29, 45, 50, 52, 54, 55, 56, 58, 61, 63}
-VOC_WITH_PEOPLE |= {66, 68, 73, 74, 77, 81, 83, 86, 88, 89, 90, 95, 96, 98, 99, 107, 109}
 # The weights before the fine-tune, in FP32, less the margin that the fine-tune may cost.
 FLOORS = {
     "accuracy": 0.910 - 0.01,
@@ -33,7 +31,6 @@ FLOORS = {
     "side view, unsmoothed": 0.652 - 0.02,
 }
 MAX_MIRROR_GAP = 0.02
-MAX_FALSE_SHARE = 0.03
 UNSMOOTHED = Analysis(Smoothing("none"))
 
 
@@ -70,18 +67,13 @@ def video_accuracy(video, detector):
     ).accuracy
 
 
-def false_shares(data, detector):
+def false_shares(data, detector, every=1):
     """Of pictures without hands, the share in which one is reported."""
-    voc = [p for n, p in enumerate(picture_files(data / "photos/voc")) if n not in VOC_WITH_PEOPLE]
-    states = {
-        "X-rays": [detect(file, None, detector) for file in picture_files(data / "xrays")],
-        "laparoscopy frames": list(track(data / "videos/laparoscopy.mp4", UNSMOOTHED, detector)),
-        "VOC photos without people": [detect(file, None, detector) for file in voc],
-    }
-    return {
-        f"a hand in {len(seen)} {kind}": fmean(any(h.box for h in state.hands) for state in seen)
-        for kind, seen in states.items()
-    }
+    stills = handless_pictures(data).items()
+    shares = {f"a hand in {kind}": false_share(files[::every], detector) for kind, files in stills}
+    states = track(data / "videos/laparoscopy.mp4", UNSMOOTHED, detector)
+    shares["a hand in laparoscopy frames"] = fmean(any(h.box for h in s.hands) for s in states)
+    return shares
 
 
 def main():
