@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ultralytics import YOLO
 
 from benchmarks import REAL_VIDEO, peers
 from toolsight.stream.analysis.recording import analyze
@@ -66,7 +67,7 @@ def peer_rate(model: Any, options: dict[str, Any], video: Path, out: Path) -> fl
 def peer(stock: bool, device: Device, **more: object) -> Callable[[Path, Path], float]:
     if device == "cuda":
         path, size = peers.checkpoint(stock)
-        model, options = peers.YOLO(path), {"device": 0, "quantize": 16, "batch": 32}
+        model, options = YOLO(path), {"device": 0, "quantize": 16, "batch": 32}
     else:
         (model, size), options = peers.openvino_int8(stock), {"device": "cpu"}
     options |= {"imgsz": size}

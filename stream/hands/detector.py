@@ -10,13 +10,13 @@ from pathlib import Path
 
 from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.errors import ModelError
-from toolsight.stream.hands.fast import model_input as model_input
+from toolsight.stream.hands.fast import averaged
 from toolsight.stream.hands.feed_detector import FeedDetector, Look, Plan
 from toolsight.stream.hands.networks import Networks, best_boxes
 from toolsight.stream.hands.pairing import Pairing
 from toolsight.stream.hands.states import Observation
 from toolsight.stream.hands.survey import Surveyor
-from toolsight.stream.hands.windows import within
+from toolsight.stream.hands.windows import in_mirror, within
 from toolsight.stream.runtimes.contract import Goal
 from toolsight.stream.settings.detection import (
     DEFAULT_DEVICE,
@@ -124,7 +124,11 @@ class HandDetector:
         notes = [survey.describe_view()] if len(survey.views) > 1 else []
         fast_will_do = survey.fits or (survey.fits is None and best_boxes(survey.fast))
         if survey.hands is None or (fast_will_do and self.network == "auto"):
-            return Observation(frame.index, frame.time_s, survey.fast, "fast"), notes
+            found = survey.fast
+            if self.has_general:  # Other models may know one-sided work alone.
+                mirrored = in_mirror(within(frame, survey.fast_window))
+                found = averaged(found, *self._networks.look_fast([mirrored]))
+            return Observation(frame.index, frame.time_s, found, "fast"), notes
         found = Pairing().choose(survey.hands, within(frame, survey.view).geometry, frame.time_s)
         return Observation(frame.index, frame.time_s, found, "general"), notes
 

@@ -7,6 +7,7 @@ from typing import Final
 import numpy as np
 
 from toolsight.stream.common.arrays import Floats, Pixels
+from toolsight.stream.common.boxes import iou
 from toolsight.stream.errors import ModelError
 from toolsight.stream.hands.classes import HandClasses
 from toolsight.stream.hands.foreign import ForeignModel
@@ -42,6 +43,26 @@ class FastNetwork:
         gain, offset, low, high = mappings.transpose(1, 0, 2)[:, :, None, None]
         rows[..., :4] = np.minimum(np.maximum(rows[..., :4] * gain + offset, low), high)
         return [(_candidates(left), _candidates(right)) for left, right in rows.tolist()]
+
+
+def averaged(plain: Candidates, mirrored: Candidates) -> Candidates:
+    """Each candidate, refined by what a look in a mirror saw in its place, if anything."""
+
+    def refined(own: Candidate, others: Sequence[Candidate]) -> Candidate:
+        other = max(others, key=lambda other: iou(own.box, other.box), default=None)
+        if other is None or iou(own.box, other.box) < 0.5:
+            return own
+        rows, weights = zip(
+            *(((*c.box, *c.scores), max(c.scores)) for c in (own, other)), strict=True
+        )
+        x1, y1, x2, y2, *scores = np.average(rows, 0, weights).tolist()
+        return Candidate((x1, y1, x2, y2), tuple(scores))
+
+    left, right = (
+        sorted((refined(own, others) for own in side), key=lambda own: -max(own.scores))
+        for side, others in zip(plain, mirrored[::-1], strict=True)
+    )
+    return tuple(left), tuple(right)
 
 
 def model_input(frames: Sequence[Frame], input_wh: Size) -> Pixels:

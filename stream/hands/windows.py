@@ -25,6 +25,11 @@ def within(frame: Frame, window: Region) -> Frame:
     return replace(frame, geometry=_cropped(frame.geometry, window))
 
 
+def in_mirror(frame: Frame) -> Frame:
+    view = replace(frame.geometry.view, mirror=not frame.geometry.view.mirror)
+    return replace(frame, geometry=replace(frame.geometry, view=view))
+
+
 @lru_cache(maxsize=256)
 def _cropped(geometry: Geometry, window: Region) -> Geometry:
     return replace(geometry, view=replace(geometry.view, crop=window))

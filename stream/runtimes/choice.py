@@ -77,7 +77,7 @@ def cpu_runtime(file: Path, goal: Goal, openvino: bool = True) -> Runtime:
             return ForkSafe(OpenVinoRuntime(file, lanes, threads))
         from toolsight.stream.runtimes.onnx_runtime import SessionRuntime
 
-        return ForkSafe(SessionRuntime(file, "cpu", lanes, threads))
+        return ForkSafe(SessionRuntime(file, lanes, threads))
     except ImportError as error:
         raise DeviceError(f"{first_line(error)}: run `toolsight doctor`") from error
     except Exception as error:  # The engines' errors share no base class.

@@ -37,7 +37,7 @@ class ForkSafe:
 
         with self._opening:
             if self._runtime is None:
-                self._runtime = SessionRuntime(self.signature.file, "cpu", self.lanes, 1)
+                self._runtime = SessionRuntime(self.signature.file, self.lanes, 1)
             return self._runtime
 
     def _abandon(self) -> None:

@@ -60,7 +60,7 @@ def signature_of(file: Path, session: Any) -> Signature:
 class SessionRuntime:
     """Runs any ONNX file on the CPU, whatever its shapes."""
 
-    def __init__(self, file: Path, hardware: Literal["cpu"], lanes: int, threads: int) -> None:
+    def __init__(self, file: Path, lanes: int, threads: int) -> None:
         self._session = open_session(file, "cpu", threads)
         self._turn = threading.Semaphore(lanes)
         self.signature = signature_of(file, self._session)

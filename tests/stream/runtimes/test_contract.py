@@ -38,7 +38,7 @@ def pictures(shared_data):
 
 @pytest.fixture(scope="module")
 def expected(pictures):
-    return SessionRuntime(HANDS / "fp32.onnx", "cpu", 1, 2).run(pictures)
+    return SessionRuntime(HANDS / "fp32.onnx", 1, 2).run(pictures)
 
 
 @pytest.fixture(
@@ -46,7 +46,7 @@ def expected(pictures):
     params=[
         case("openvino", "int8", lambda file: cpu_runtime(file, "throughput"), openvino),
         case("openvino", "fp32", lambda file: cpu_runtime(file, "latency"), openvino),
-        case("onnxruntime", "int8", lambda file: SessionRuntime(file, "cpu", 2, 1)),
+        case("onnxruntime", "int8", lambda file: SessionRuntime(file, 2, 1)),
         case("bound-cpu", "fp32", lambda file: GpuRuntime(file, "cpu", 4)),
         case("cuda-graph-32", "fp16", lambda file: GpuRuntime(file, "cuda", 32), gpu),
         case("cuda-graph-1", "fp16", lambda file: GpuRuntime(file, "cuda", 1), gpu),

@@ -22,6 +22,20 @@ def test_it_may_exit_in_the_middle_of_a_video(tmp_path):
     assert run(program, write_video(tmp_path / "clip.mp4", numbered(600))) == "0\n"
 
 
+def test_it_leaves_the_hosts_ultralytics_and_opencv_settings_alone(tmp_path):
+    program = """
+import os, sys, cv2
+cv2.setNumThreads(3)
+import toolsight
+list(toolsight.track(sys.argv[1], detector=toolsight.HandDetector(network="fast")))
+print(cv2.getNumThreads(), {k: v for k, v in os.environ.items() if k.startswith("YOLO_")})
+"""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("YOLO_")}
+    video = write_video(tmp_path / "clip.mp4", numbered(3))
+    printed = run(program, video, environment=environment | {"YOLO_VERBOSE": "True"})
+    assert printed == "3 {'YOLO_VERBOSE': 'True'}\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 def test_a_forked_child_may_use_an_inherited_detector_or_make_its_own():
     program = """
