@@ -60,8 +60,9 @@ def read_still(still: Still, pairs: Sequence[Pair]) -> tuple[Photo, list[Cutout]
     picture = read_picture(still.picture)
     size = np.tile(picture.shape[1::-1], 2)
     boxes = [(pairs[class_id], np.array(box) * size) for class_id, box in still.labels]
-    file = still.picture.parent.with_name("masks") / f"{still.picture.stem}.png"
-    if not file.is_file():
+    folders = (folder for folder in still.picture.parents if folder.name == "images")
+    root = next(folders, still.picture.parent)
+    if not (file := root.with_name("masks") / f"{still.picture.stem}.png").is_file():
         return Photo(picture, [Outline(*pair, _ellipse(box)) for pair, box in boxes]), []
     mask = read_picture(file)[..., 0]
     if mask.shape != picture.shape[:2]:
