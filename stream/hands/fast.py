@@ -52,10 +52,8 @@ def averaged(plain: Candidates, mirrored: Candidates) -> Candidates:
         other = max(others, key=lambda other: iou(own.box, other.box), default=None)
         if other is None or iou(own.box, other.box) < 0.5:
             return own
-        rows, weights = zip(
-            *(((*c.box, *c.scores), max(c.scores)) for c in (own, other)), strict=True
-        )
-        x1, y1, x2, y2, *scores = np.average(rows, 0, weights).tolist()
+        rows = [(*box, *scores) for box, scores in (own, other)]
+        x1, y1, x2, y2, *scores = np.average(rows, 0, [max(own.scores), max(other.scores)]).tolist()
         return Candidate((x1, y1, x2, y2), tuple(scores))
 
     left, right = (

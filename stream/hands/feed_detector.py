@@ -20,6 +20,7 @@ from toolsight.stream.hands.pairing import Pairing
 from toolsight.stream.hands.states import Candidate, NetworkName, NotLooked, Observation
 from toolsight.stream.hands.survey import HINT, Survey, Surveyor
 from toolsight.stream.hands.survey_times import SurveyTimes
+from toolsight.stream.hands.view_choice import ViewChoice
 from toolsight.stream.hands.windows import widened, within
 from toolsight.stream.settings.detection import MIN_CONFIDENCE, Detection
 from toolsight.stream.settings.view import Region
@@ -61,8 +62,6 @@ class FeedDetector:
         """The one in use now."""
         self.fits: bool | None = None
         """Whether the fast network fits; None until there were hands to judge by."""
-        self.notes: list[str] = []
-        """What was chosen among several, in words for the user."""
         self.revision = 0
         """Rises whenever `plan` may have changed its answer for frames to come."""
         self._networks, self.looks = networks, detection.looks
@@ -73,13 +72,18 @@ class FeedDetector:
         self._times, self._pairing = SurveyTimes(audits=self._auto), Pairing()
         self._region: Region | None = None
         self._view: Region | None = None
-        self._followed: Region | None = None
+        self._views = ViewChoice()
         self._usual: Plan | None = None
         self._survey: Plan | None = None
         self._agreed: deque[bool] = deque(maxlen=LOOKS_TO_FIT)
         self._misses = 0
         self._last: Candidates = ((), ())
         self._hurry_until_s = self._previous_s = -math.inf
+
+    @property
+    def notes(self) -> list[str]:
+        """What was chosen among several, in words for the user."""
+        return self._views.notes
 
     def observe(self, frame: Frame) -> Observation | NotLooked:
         """What is seen in the next frame, if it is one to look at."""
@@ -134,17 +138,19 @@ class FeedDetector:
         else:
             found = look
             self._watch_for_change(found, frame.time_s)
-        hands = best_boxes(found)
+        if hands := best_boxes(found):
+            self._views.saw_hands()
         if self._usual.window != self._region:
             self._use(self._usual._replace(window=widened(self._usual.window, self._view, hands)))
         settled = bool(self.fits) or not self._auto
         if not self._survey and (due := self._times.due(frame, len(hands), network, settled)):
-            self._survey = Plan(due, self._followed)
+            self._survey = Plan(due, self._views.followed)
             self.revision += 1
         return Observation(frame.index, frame.time_s, found, network)
 
     def adopt(self, frame: Frame, survey: Survey) -> None:
         """Goes on as the survey of this frame advises."""
+        self._views.surveyed(survey, new_picture=frame.geometry.region != self._region)
         self._region, self._view, self._survey = frame.geometry.region, survey.view, None
         self.revision += 1
         if self._auto and survey.fits is not None:
@@ -154,8 +160,6 @@ class FeedDetector:
             hinted = survey.hands and survey.hands[0].score >= HINT and not best_boxes(survey.fast)
             self.network = "general" if hinted else "fast"
         self._times.surveyed(frame, soon=bool(self._misses))
-        if survey.fits is not None or best_boxes(survey.fast):
-            self._follow(survey)
         if self.network == "fast":
             self._use(Plan("fast", survey.fast_window))
         else:
@@ -172,11 +176,6 @@ class FeedDetector:
             return
         self._misses, self.fits = 0, survey.fits
         self.network = "fast" if survey.fits else "general"
-
-    def _follow(self, survey: Survey) -> None:
-        self._followed = survey.view if len(survey.views) > 1 else None
-        if self._followed and (note := survey.describe_view()) not in self.notes:
-            self.notes = [*self.notes[-9:], note]
 
     def _compare(self, general: Candidates, fast: Candidates | None) -> None:
         if fast is None or not best_boxes(general):

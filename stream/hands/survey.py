@@ -75,12 +75,8 @@ class Surveyor:
         An `audit` asks the general network however sure the fast one is.
         """
         views = find_views(frame)
-        if len(views) > 1 and followed:
-            x, y = (followed[0] + followed[2]) / 2, (followed[1] + followed[3]) / 2
-            same = [view for view in views if view[0] <= x < view[2] and view[1] <= y < view[3]]
-        else:
-            same = []
-        surveys = [self._with_fast(frame, view, views) for view in same or views]
+        wanted = [followed] if followed else views
+        surveys = [self._with_fast(frame, view, views) for view in wanted]
         if self._choice == "fast":
             return _clearest(surveys)
         if self._choice == "auto" and not audit:
@@ -91,7 +87,7 @@ class Surveyor:
 
     def _with_fast(self, frame: Frame, view: Region, views: Sequence[Region]) -> Survey:
         windows = [view]
-        if len(views) == 1 and view != frame.geometry.region:
+        if views == [view] and view != frame.geometry.region:
             windows.append(frame.geometry.region)  # A model may have learned with the bars.
         found = self._networks.look_fast([within(frame, window) for window in windows])
         surveys = zip(found, windows, strict=True)

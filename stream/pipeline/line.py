@@ -93,8 +93,8 @@ class Line:
 
     def release(self) -> Iterator[tuple[Frame, Observation | NotLooked]]:
         if self._survey and self._survey[1].done:
-            (frame, job), self._survey = self._survey, None
-            survey = job.result(0)
+            (frame, surveying), self._survey = self._survey, None
+            survey = surveying.result(0)
             assert isinstance(survey, Survey)
             self.feed.adopt(frame, survey)
             self._plan_again()

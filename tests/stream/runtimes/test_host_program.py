@@ -1,5 +1,6 @@
 """toolsight as a library, inside somebody else's program."""
 
+import os
 import subprocess
 import sys
 
