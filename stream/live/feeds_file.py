@@ -5,7 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
 
 from toolsight.stream.errors import InputError, ToolsightError
 from toolsight.stream.live.addresses import Url, expand
@@ -46,7 +54,7 @@ class _Feed(_Table):
     )
     hands_only: bool | None = None
     track: int | None = None
-    network: str | None = None
+    network: Annotated[str, AfterValidator(canonical_name)] | None = None
     looks: float | str | None = None
     timeout: float | None = None
     loop: bool | None = None

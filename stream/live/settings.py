@@ -29,6 +29,8 @@ BROKER_PORTS: Final = {"mqtt": 1883, "mqtts": 8883}
 STANDARD_OUTPUT: Final = Path("-")
 STANDARD_OUTPUT_NAME: Final = "standard output"
 NAME: Final = re.compile(r"(?![ .-])[^=@]{1,48}(?<![ .])")
+JOINERS: Final = re.compile("[\u200c\u200d]")
+"""Unprintable to Python, but part of Persian words and of emoji."""
 NOT_IN_FILE_NAMES: Final = re.compile(r'[\\/:*?"<>|]')
 CAMERA_SCHEMES: Final = (
     *("rtsp", "rtsps", "srt", "http", "https", "rtmp", "rtmps", "rtmpt", "rtmpts"),
@@ -64,7 +66,7 @@ class FeedSettings:
     detection: Detection = field(default_factory=Detection)
 
     def __post_init__(self) -> None:
-        if not (NAME.fullmatch(self.name) and self.name.isprintable()):
+        if not (NAME.fullmatch(self.name) and JOINERS.sub("", self.name).isprintable()):
             raise SettingsError(
                 "a feed's name has 1 to 48 characters, no = or @, no dot at either end, "
                 "and no dash at its start"

@@ -134,7 +134,8 @@ def test_a_found_case_stays_one_across_midnight_a_new_folder_and_a_restart(
                     == [50]
                 )
             )
-            out = shutil.copytree(out, tmp_path / "as a kill leaves it")
+            scratch_files = shutil.ignore_patterns(".[0-9]*")
+            out = shutil.copytree(out, tmp_path / "as a kill leaves it", ignore=scratch_files)
             stillborn = f"room-{stamp(MIDNIGHT_UTC_S + 2, session.run_id)}.mp4"
             (out / "room/recordings" / stillborn).touch()
     if not killed:

@@ -100,6 +100,7 @@ def test_any_file_is_read_or_refused(tmp_path, entries):
         ("OR #1=rtsp://cam/1?channel=2", "OR #1", "OR #1"),
         ("Room 1 = rtsp://cam/1?channel=2", "Room 1", "Room 1"),
         (" OR 1/2: C+ =rtsp://cam/1?channel=2 ", "OR 1/2: C+", "OR 1_2_ C+"),
+        ("\u0627\u200c\u0628=rtsp://cam/1?channel=2", *["\u0627\u200c\u0628"] * 2),
         ("rtsp://cam/1?channel=2", "cam", "cam"),
     ],
 )
@@ -119,9 +120,8 @@ def test_a_name_that_cannot_be_used_is_blamed_and_no_password_is_shown():
 
 
 def test_a_file_sets_network_looks_and_hands_only_for_one_feed(tmp_path):
-    text = (
-        "[[feed]]\nsource=0\nlooks='all'\nhands_only=true\nmask='0,0,9,9@64x48'\n[[feed]]\nsource=1"
-    )
+    text = "[[feed]]\nsource=0\nlooks='all'\nnetwork='Fast'\nhands_only=true\n"
+    text += "mask='0,0,9,9@64x48'\n[[feed]]\nsource=1"
     first, second = feeds_from(tmp_path, text, detection=Detection("fast", 5))
     assert (first.detection, second.detection) == (Detection("fast", "all"), Detection("fast", 5))
     assert (first.view, second.view) == (View(masks=["0,0,9,9@64x48"], hands_only=True), View())

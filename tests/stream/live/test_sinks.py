@@ -50,6 +50,8 @@ from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.view import View
 from toolsight.stream.tracking.edits import AddMask
 
+pytestmark = pytest.mark.slow
+
 
 def rows(path):
     return list(csv.DictReader(path.read_text().splitlines()))
