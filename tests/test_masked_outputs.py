@@ -1,13 +1,17 @@
 """No masked pixel is in any file, page or training set, whatever the picture does."""
 
+import io
 import shutil
 from contextlib import suppress
+from types import SimpleNamespace
+from uuid import uuid4
 
 import av
 import numpy as np
 import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from tests.media import decoded, secret_in, with_secret, write_video
 from tests.stream.live.scripted import ScriptedDetector
@@ -18,13 +22,18 @@ from toolsight.stream.live.factory import live_session
 from toolsight.stream.live.feed_list import list_feeds
 from toolsight.stream.live.settings import Outputs
 from toolsight.stream.live.subscription import Subscription
+from toolsight.stream.results.editing import edit
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.stream.settings.view import Area, View
+from toolsight.stream.tracking.edits import AddMask
 from toolsight.stream.video.file import VideoFile
-from toolsight.stream.video.footage import write_footage
 from toolsight.stream.video.pictures import read_picture
+from toolsight.stream.video.regions import in_pixels
 from toolsight.training.hands import labelling
+from toolsight.ui.web.library.media import Media
+from toolsight.ui.web.live.channel import Channel
+from toolsight.ui.web.live.viewer import Viewer, ViewRequest
 
 pytestmark = pytest.mark.slow
 
@@ -95,6 +104,30 @@ def assert_masked(pictures):
     assert any(np.mean(abs(picture - 128.0).max(2) < 9) > 0.3 for picture in pictures)
 
 
+def on_the_page(results, folder):
+    """Writes the player's footage into `folder`, and returns the box editor's stills."""
+    folder.mkdir(exist_ok=True)
+
+    def made(name, version, write, progress):
+        write(path := folder / f"{uuid4()}.mp4", progress)
+        return path
+
+    media = Media(SimpleNamespace(results=results, cache=SimpleNamespace(made=made)))
+    media.annotated()
+    for piece in media.pieces():
+        media.clip("piece.mp4", piece)
+    return [media.frame_at(n / 10).to_rgb() for n in range(3)]
+
+
+def on_the_live_tab(update):
+    packets = []
+    viewer = Viewer.__new__(Viewer)
+    viewer.view_request, viewer.offer = ViewRequest(frozenset("a"), "a", 0), packets.append
+    Channel("a", {viewer}).publish(update, [])
+    jpeg = packets[0].content[packets[0].content.index(b"\xff\xd8") :]
+    return np.array(Image.open(io.BytesIO(jpeg)))
+
+
 @few
 @given(rooms)
 @example(RISES)
@@ -106,9 +139,7 @@ def test_recorded_videos(tmp_path_factory, room):
     for video in videos:
         with suppress(InputError):  # Another shape, under a mask that cannot follow.
             results = analyze(video, out, Analysis(view=view_of(room)), detector)
-            source = VideoFile(results.source_path(), results.view)
-            write_footage(source, out / f"{video.stem}.mp4")
-            stills += [source.frame_at(n / 10).to_rgb() for n in range(3)]
+            stills += on_the_page(results, out / "pages")
     assert_masked(pictures_under(out / "0"))
     assert_masked(pictures_under(out) + stills)
     with pytest.MonkeyPatch.context() as patch:
@@ -131,6 +162,14 @@ def test_a_mask_that_is_added_later(tmp_path_factory, room, has_source):
     assert any(map(secret_in, pictures_under(folder / "out")))
     if not has_source:
         video.unlink()
+    else:
+        edit(
+            results,
+            AddMask(
+                in_pixels(View(masks=[mask_of(room)]).masks[0], results.manifest.picture_wh, "mask")
+            ),
+        )
+        assert_masked(on_the_page(results, folder / "pages") + pictures_under(folder / "pages"))
     rebuild(results.folder, masks=[mask_of(room)])
     assert_masked(pictures_under(folder / "out"))
 
@@ -151,6 +190,31 @@ def test_a_feed_across_restarts(tmp_path_factory, room, keeps_its_folder):
             )
             session.subscribe(updates)
             with session:
-                shown += [update.frame.to_rgb() for update in updates if hasattr(update, "frame")]
+                shown += [on_the_live_tab(update) for update in updates if hasattr(update, "frame")]
     assert_masked(shown)
     assert_masked(pictures_under(folder / "out"))
+
+
+def contrast(part):
+    """Between neighbouring checks."""
+    return np.abs(part[:, 4:].astype(int) - part[:, :-4]).mean()
+
+
+@pytest.mark.parametrize("tool", ["forceps", None])
+def test_hands_only_in_every_output(tmp_path, monkeypatch, tool):
+    """The scripted hand lies at 10,20,60,70. Checks survive only where nothing blurs them."""
+    checks = (np.indices((180, 320)) // 4).sum(0) % 2 * 160 + 40
+    video = write_video(tmp_path / "a.mp4", [np.dstack([checks.astype(np.uint8)] * 3)] * 6)
+    view, detector, out = View(hands_only=True), ScriptedDetector(tool), tmp_path / "out"
+    shown = on_the_page(analyze(video, out, Analysis(view=view), detector), out / "pages")
+    monkeypatch.setattr(labelling, "HandDetector", lambda *_, **__: detector)
+    labelling.label_videos(video, out / "set", view=view)
+    outputs, updates = Outputs(out=out / "live", annotate=True), Subscription([0], pixels=True)
+    feeds = list_feeds([video], view=view)
+    session = live_session(feeds, Smoothing(delay_s=0), outputs, detector=detector)
+    session.subscribe(updates)
+    with session:
+        shown += [on_the_live_tab(update) for update in updates if hasattr(update, "frame")]
+    assert max(contrast(picture[90:130, 150:300]) for picture in shown + pictures_under(out)) < 5
+    for pictures in shown[:3], shown[3:], *map(pictures_under, out.glob("[!.]*")):
+        assert any(contrast(picture[45:60, 20:50]) > 80 for picture in pictures) == bool(tool)

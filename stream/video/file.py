@@ -16,7 +16,7 @@ from toolsight.stream.settings.analysis import Span
 from toolsight.stream.settings.view import View
 from toolsight.stream.video.frame import Frame
 from toolsight.stream.video.geometry import Geometry, Orientation, Size
-from toolsight.stream.video.packets import Wanted, add_once
+from toolsight.stream.video.packets import STATES_ITS_LENGTH, Wanted, add_once
 from toolsight.stream.video.track import Track
 from toolsight.stream.video.unfinished import STILL_RECORDING, is_unfinished
 
@@ -165,7 +165,11 @@ class VideoFile:
         return found
 
     def _check_finished(self, size_before: int) -> None:
-        if not self.is_segmented and is_unfinished(self.parts[-1].path, size_before):
+        first, last = self._first, self.parts[-1].path
+        states_length = not isinstance(first, Track) or (
+            first.format in STATES_ITS_LENGTH and bool(first.duration_s)
+        )
+        if not self.is_segmented and is_unfinished(last, size_before, states_length):
             # What else is wrong with its end follows from that.
             self.problems[:] = [STILL_RECORDING, *(p for p in self.problems if "short" not in p)]
 

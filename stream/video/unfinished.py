@@ -9,6 +9,9 @@ from typing import Final
 
 STILL_RECORDING: Final = "the file is unfinished: it is still being written, or was never closed"
 RECENT_S: Final = 60
+HEAD_BYTES: Final = 4096
+IN_FRAGMENTS: Final = b"mvex"
+"""Marks an MP4 whose length is only that of the fragments so far."""
 
 NEVER_CLOSED: Final = re.compile(
     # Matroska of unknown size, with an empty place where its index will be listed. A browser's
@@ -20,12 +23,14 @@ NEVER_CLOSED: Final = re.compile(
 )
 
 
-def is_unfinished(path: Path, size_before: int) -> bool:
+def is_unfinished(path: Path, size_before: int, states_length: bool) -> bool:
     """`size_before` is the file's size when reading began."""
     with suppress(OSError), path.open("rb") as file:
-        status = os.fstat(file.fileno())
-        if status.st_size != size_before or NEVER_CLOSED.match(file.read(128)):
+        status, head = os.fstat(file.fileno()), file.read(HEAD_BYTES)
+        if status.st_size != size_before or NEVER_CLOSED.match(head):
             return True
+        if states_length and IN_FRAGMENTS not in head:  # It is whole, even if it is still open.
+            return False
         return time.time() - status.st_mtime < RECENT_S and _is_open_for_writing(path)
     return False
 
@@ -34,6 +39,8 @@ def _is_open_for_writing(path: Path) -> bool:
     """A recorder may pause for longer than the analysis takes. Only Linux tells."""
     real = os.path.realpath(path)
     for descriptors in Path("/proc").glob("[0-9]*/fd"):
+        if descriptors.parent.name == str(os.getpid()):  # Our caller's temporary file.
+            continue
         with suppress(OSError), os.scandir(descriptors) as links:
             for link in links:
                 with suppress(OSError):

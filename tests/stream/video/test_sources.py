@@ -1,5 +1,6 @@
 """Tracks, rates, chapters and unfinished files: what is chosen or guessed is said."""
 
+import subprocess
 import sys
 
 import av
@@ -115,26 +116,31 @@ def test_camcorder_files_are_chapters_only_if_their_clock_runs_on(tmp_path):
     assert [len(list(video.frames())) for video in videos] == [60, 30]
 
 
-@pytest.mark.parametrize("name", ["a.mkv", "a.avi", "a.ts"])
-def test_a_file_that_is_still_being_recorded(tmp_path, name):
-    def problems(path):
-        video = VideoFile(path)
-        assert list(video.frames())
-        return video.problems[:1]
+def problems_of(path):
+    video = VideoFile(path)
+    assert list(video.frames())
+    return video.problems[:1]
 
-    path, stump = tmp_path / name, tmp_path / f"copy of {name}"
-    with av.open(
-        path, "w", container_options={"flush_packets": "1", "cluster_time_limit": "1"}
-    ) as out:
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.avi"])
+def test_a_file_that_is_still_being_recorded(tmp_path, name):
+    path, at_once = tmp_path / name, {"flush_packets": "1", "cluster_time_limit": "1"}
+    with av.open(path, "w", container_options=at_once) as out:
         stream = out.add_stream("libx264", 30, {"tune": "zerolatency"}, width=128, height=96)
         for picture in numbered(30):
             out.mux(stream.encode(av.VideoFrame.from_ndarray(picture)))
-        stump.write_bytes(path.read_bytes())
-        if sys.platform == "linux":
-            assert problems(path) == [STILL_RECORDING]
-    assert problems(path) == []
-    if name != "a.ts":  # Which has no end that could be missing.
-        assert problems(stump) == [STILL_RECORDING]
+        assert problems_of(path) == [STILL_RECORDING]
+    assert problems_of(path) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
+@pytest.mark.parametrize(("name", "could_go_on"), [("a.ts", True), ("a.mp4", False)])
+def test_a_file_that_a_paused_recorder_holds_open(tmp_path, name, could_go_on):
+    path = write_video(tmp_path / name, numbered(9))
+    with path.open("ab") as file:
+        assert problems_of(path) == []  # As when a program analyses its temporary file.
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=file):
+            assert problems_of(path) == [STILL_RECORDING] * could_go_on
 
 
 def test_a_file_that_grows_while_it_is_read(tmp_path):
