@@ -16,7 +16,7 @@ from benchmarks.smoothing.procedures import DATA, Procedure, at_rate, real_proce
 from benchmarks.smoothing.scoring import Scores, count, summarise
 from benchmarks.smoothing.simulation import procedure_names, simulate
 from benchmarks.smoothing.tables import Table, plot, print_scores, read_tables, write_tables
-from toolsight.stream.settings.smoothing import DEFAULT_DELAY_S, OFFLINE
+from toolsight.stream.settings.smoothing import DEFAULT_DELAY_S, OFFLINE, Window
 from toolsight.stream.smoothing import window
 
 DELAYS_S = (0.0, 0.25, 0.5, 1.0, 2.0, OFFLINE)
@@ -29,7 +29,7 @@ def predictions(procedure: Procedure, raw: Prediction) -> Iterator[tuple[str, fl
     whole_window = ours(procedure, "window", OFFLINE)
     for delay_s in DELAYS_S:
         yield "none", delay_s, raw
-        short = delay_s < window.REACH_S
+        short = delay_s < window.reach_s(Window())
         yield "window", delay_s, ours(procedure, "window", delay_s) if short else whole_window
         yield "45-frame majority", delay_s, majority(raw, procedure.tools, delay_s)
         yield "ByteTrack", delay_s, centred(tracked, delay_s)

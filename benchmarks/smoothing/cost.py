@@ -1,51 +1,83 @@
-"""What smoothing costs for each frame, and as a share of `analyze --no-video`."""
+"""What smoothing and recording cost for each frame, and what fewer looks cost in accuracy."""
 
 import tempfile
+from collections import Counter
 from functools import partial
+from pathlib import Path
 from timeit import repeat
 
-from benchmarks.smoothing.procedures import DATA, FPS, Procedure, real_procedure
+from benchmarks.smoothing.contenders import ours
+from benchmarks.smoothing.errors import load_errors
+from benchmarks.smoothing.procedures import DATA, Procedure, real_procedure, with_looks
+from benchmarks.smoothing.scoring import count, summarise
+from benchmarks.smoothing.simulation import procedure_names, simulate
 from benchmarks.smoothing.tables import delay_name
-from toolsight.stream.analysis.recording import analyze
-from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.hands.states import Observation
+from toolsight.stream.results.draft import Draft
+from toolsight.stream.results.manifest import Manifest
+from toolsight.stream.results.recorder import Recorder
 from toolsight.stream.settings.analysis import Analysis
-from toolsight.stream.settings.smoothing import OFFLINE, Smoothing
-from toolsight.stream.smoothing.methods import make_smoother
+from toolsight.stream.settings.smoothing import DEFAULT_DELAY_S, OFFLINE, Smoothing
+from toolsight.stream.tracking.tracker import Tracker
 
-MAX_SHARE = 0.05
-
-
-def smooth(real: Procedure, settings: Smoothing, laps: int) -> None:
-    smoother = make_smoother(settings, real.tools)
-    for lap in range(laps):
-        start_s = lap * len(real.observations) / FPS
-        for frame, time_s, candidates in real.observations:
-            smoother.push(Observation(frame, start_s + time_s, candidates))
-    smoother.flush()
+LOOKS = 30, 10, 5, 3
+REGION = 0, 0, 640, 480
+MAX_SKIPPED_US = 20
+"""For a frame that was not looked at, from its record to its row."""
+MAX_LOSS = 0.005
+"""Of accuracy, at 10 looks a second."""
 
 
-def seconds_per_lap(real: Procedure, settings: Smoothing, laps: int = 1) -> float:
-    return min(repeat(partial(smooth, real, settings, laps), number=1, repeat=3)) / laps
+def smooth(real: Procedure, settings: Smoothing) -> None:
+    list(Tracker(settings, real.tools, REGION).follow(real.observations))
+
+
+def record(real: Procedure) -> None:
+    manifest = Manifest("cost", REGION[2:], REGION, 30.0, real.tools, {}, Analysis())
+    tracker = Tracker(Smoothing(), real.tools, REGION)
+    with (
+        tempfile.TemporaryDirectory() as out,
+        Draft(Path(out, "cost")) as draft,
+        Recorder(draft, manifest) as recorder,
+    ):
+        for one in real.observations:
+            recorder.log(one)
+            recorder.add(tracker.push(one))
+        recorder.add(tracker.flush())
+        recorder.end()
+
+
+def microseconds_a_frame(work: partial[None]) -> float:
+    return min(repeat(work, number=1, repeat=3)) * 1e6 / len(work.args[0].observations)
 
 
 def main() -> int:
     real = real_procedure(DATA)
-    to_microseconds = 1e6 / len(real.observations)
     for method in ("none", "window", "markov"):
-        for delay_s in (0.0, 0.25, 1.0, 2.0, OFFLINE):
-            cost = seconds_per_lap(real, Smoothing(method, delay_s)) * to_microseconds
-            print(f"{method} at delay {delay_name(delay_s)}: {cost:.0f} microseconds a frame")
-    cost = seconds_per_lap(real, Smoothing("markov", OFFLINE), laps=10) * to_microseconds
-    print(f"markov at delay all, ten times the length: {cost:.0f} microseconds a frame")
+        for delay_s in (0.0, DEFAULT_DELAY_S, OFFLINE):
+            cost = microseconds_a_frame(partial(smooth, real, Smoothing(method, delay_s)))
+            print(f"{method} at delay {delay_name(delay_s)}: {cost:.0f} microseconds a look")
 
-    video, detector = DATA / "videos/side_view.mp4", HandDetector()
-    with tempfile.TemporaryDirectory() as out:
-        job = partial(analyze, video, out, Analysis(video=False), detector, overwrite=True)
-        whole_s = min(repeat(job, number=1, repeat=2))
-    share = seconds_per_lap(real, Smoothing()) / whole_s
-    print(f"the default is {share:.1%} of analyze --no-video, which takes {whole_s:.2f} s")
-    return int(share >= MAX_SHARE)
+    simulated = [simulate(DATA, name, load_errors()) for name in procedure_names(DATA)[::25]]
+    raws = [ours(procedure, "none", 0) for procedure in simulated]
+    costs, accuracies = {}, {}
+    print("looks  microseconds a frame  real accuracy  simulated accuracy  IoU")
+    for looks in LOOKS:
+        costs[looks] = microseconds_a_frame(partial(record, with_looks(real, looks)))
+        predicted = ours(with_looks(real, looks), "markov", DEFAULT_DELAY_S)
+        accuracies[looks] = summarise(count(real, predicted, predicted)).accuracy
+        total: Counter[str] = Counter()
+        for procedure, raw in zip(simulated, raws, strict=True):
+            predicted = ours(with_looks(procedure, looks), "markov", DEFAULT_DELAY_S)
+            total.update(count(procedure, predicted, raw))
+        scores = summarise(total)
+        print(
+            f"{looks:5} {costs[looks]:21.0f} {accuracies[looks]:14.3f} "
+            f"{scores.accuracy:19.3f} {scores.iou:.3f}"
+        )
+    skipped_us, loss = (10 * costs[3] - costs[30]) / 9, accuracies[30] - accuracies[10]
+    print(f"a frame that is not looked at: {skipped_us:.0f} microseconds (target {MAX_SKIPPED_US})")
+    print(f"accuracy lost at 10 looks: {loss:.3f} (target {MAX_LOSS})")
+    return int(skipped_us > MAX_SKIPPED_US or loss > MAX_LOSS)
 
 
 if __name__ == "__main__":

@@ -227,7 +227,9 @@ def _carry_over(earlier: Results, manifest: Manifest) -> tuple[Manifest, list[Ed
     """What a new analysis keeps of the one before: its date, its place in time and its edits."""
     with suppress(InputError):  # A table that cannot be read is kept as a copy later.
         import_table(earlier)
-    kept = {key: getattr(earlier.manifest, key) for key in ("created", "start_utc_s", "camera")}
+    kept = {
+        key: getattr(earlier.manifest, key) for key in ("created", "start_utc_s", "run", "camera")
+    }
     return replace(manifest, exported=earlier.revision, **kept), earlier.edits()
 
 

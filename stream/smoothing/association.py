@@ -8,6 +8,7 @@ from toolsight.stream.common.boxes import Box, iou
 from toolsight.stream.hands.states import Candidate, Observation
 from toolsight.stream.settings.detection import MIN_CONFIDENCE
 from toolsight.stream.smoothing.motion import Motion, centre_and_size, to_box
+from toolsight.stream.smoothing.sides import Sides
 
 FAINT: Final = 0.1
 """A candidate this weak continues a track, but cannot start one."""
@@ -15,7 +16,8 @@ LONGEST_FAINT_S: Final = 3.0
 """Without a limit, a track could cling for good to something that faintly looks like a hand."""
 GATE: Final = 0.35
 GATE_PER_S: Final = 1.5
-"""How far from its track a hand may be, in box sizes. The gate widens while it is not seen."""
+"""How far from its track a hand may be, in box sizes. The gate widens while it is not seen,
+and twice as fast while it is not looked for."""
 SAME_HAND_IOU: Final = 0.7
 TAKEOVER_LEAD: Final = 0.2
 """Score x seconds by which a challenger must lead: 0.3 s over a lost hand, 1 s at 0.9 to 0.7."""
@@ -44,11 +46,15 @@ class _Follower:
         self._seen_s = self._seen_clearly_s = -math.inf
 
     def claims(
-        self, candidates: Sequence[Candidate], expected: Motion | None, time_s: float
+        self,
+        candidates: Sequence[Candidate],
+        expected: Motion | None,
+        time_s: float,
+        elapsed_s: float,
     ) -> list[Claim]:
         """Likeliest first."""
         least = FAINT if time_s - self._seen_clearly_s < LONGEST_FAINT_S else MIN_CONFIDENCE
-        gate = GATE + GATE_PER_S * (time_s - self._seen_s)
+        gate = GATE + GATE_PER_S * (time_s - self._seen_s + elapsed_s)
         found = []
         for box, scores in candidates:
             score = max(scores)
@@ -82,6 +88,7 @@ class _Follower:
 class Association:
     def __init__(self) -> None:
         self._left, self._right = _Follower(), _Follower()
+        self._sides = Sides()
         self._left_lead: float | None = None
         """While both sides claim one physical hand: positive if it is the left's."""
 
@@ -92,9 +99,11 @@ class Association:
         at_left: Motion | None,
         at_right: Motion | None,
     ) -> tuple[Choice, Choice]:
-        time_s, candidates = observation.time_s, observation.candidates
-        left = self._left.claims(candidates[0], at_left, time_s)
-        right = self._right.claims(candidates[1], at_right, time_s)
+        _, time_s, candidates, network = observation
+        if network == "fast":  # The general network's sides have been followed over time already.
+            candidates = self._sides.hold(candidates, at_left, at_right, elapsed_s)
+        left = self._left.claims(candidates[0], at_left, time_s, elapsed_s)
+        right = self._right.claims(candidates[1], at_right, time_s, elapsed_s)
         lefts, rights = _foremost(left, at_left), _foremost(right, at_right)
         if lefts and rights and iou(lefts.box, rights.box) >= SAME_HAND_IOU:
             if self._is_left(lefts, rights, elapsed_s):

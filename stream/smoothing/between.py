@@ -9,7 +9,10 @@ REACH_S: Final = 1.0
 
 
 def state_between(frame: NotLooked, before: HandState | None, after: HandState | None) -> HandState:
-    """Tool and confidence are the nearer look's. Without a later look, the box stays put."""
+    """Tool and confidence are the nearer look's.
+
+    Without a later look the box stays put: hands turn too often for a guess to do better.
+    """
     index, time_s = frame
     if before and after and after.time_s - before.time_s <= 2 * REACH_S:
         share = (time_s - before.time_s) / (after.time_s - before.time_s)

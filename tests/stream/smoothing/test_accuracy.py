@@ -6,9 +6,11 @@ import pytest
 
 from benchmarks.smoothing.contenders import majority, ours
 from benchmarks.smoothing.errors import load_errors
-from benchmarks.smoothing.procedures import at_rate, real_procedure
+from benchmarks.smoothing.procedures import at_rate, real_procedure, with_looks
 from benchmarks.smoothing.scoring import count, summarise
 from benchmarks.smoothing.simulation import procedure_names, simulate
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +31,18 @@ def test_the_real_video(real, delay_s, accuracy, segments):
     peer = summarise(count(real, majority(raw, real.tools, delay_s), raw))
     markov = score([real], "markov", delay_s)
     assert markov.accuracy >= max(accuracy, peer.accuracy)
-    assert markov.segments <= min(segments, peer.segments)
+    assert 6 <= markov.segments <= min(segments, peer.segments)
 
 
 def test_frame_rates_agree_on_the_real_video(real):
     accuracies = [score([at_rate(real, fps)], "markov", 1).accuracy for fps in (10, 30, 60)]
     assert max(accuracies) - min(accuracies) <= 0.02
+
+
+def test_fewer_looks_cost_little_on_the_real_video(real):
+    every = score([real], "markov", 2).accuracy
+    for looks, loss in (10, 0.005), (5, 0.01), (3, 0.02):
+        assert score([with_looks(real, looks)], "markov", 2).accuracy >= every - loss
 
 
 def test_true_segments_survive_in_simulated_procedures(shared_data):

@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.stream.smoothing.feeds import TOOLS, feed, feeds, seen, smooth
-from toolsight.stream.settings.smoothing import OFFLINE
+from toolsight.stream.errors import SettingsError
+from toolsight.stream.settings.smoothing import OFFLINE, Smoothing, parse_window
 from toolsight.stream.smoothing.methods import unsmoothed
+from toolsight.stream.tracking.tracker import Tracker
 
 
 def near(frames, at, reach):
@@ -76,3 +78,33 @@ def test_a_missing_box_keeps_its_velocity_and_a_lost_hand_becomes_absent(fps):
     imputed = states[round(2.2 * fps)].left
     assert (imputed.source, imputed.box[0]) == ("imputed", pytest.approx(660))
     assert {state.left.source for state in states[3 * fps :]} == {"absent"}
+
+
+def with_window(entries, left):
+    settings = Smoothing("window", window=parse_window(entries))
+    return [state.left for state in Tracker(settings, TOOLS, (0, 0, 999, 999)).follow(feed(left))]
+
+
+def test_the_weights_are_settings():
+    moving = [seen(x=100.0 + 10 * frame) for frame in range(9)]
+    assert with_window(["weights=3,1,0"], moving)[4].box[0] == pytest.approx(132.5)
+    assert with_window(["Weights = 1"], moving)[0].box[0] == 100
+
+
+def test_the_sizes_are_settings():
+    pair = [seen()] * 8 + [seen("forceps"), seen(), seen("forceps")] + [seen()] * 8
+    tools = [with_window([f"neighbours={n}"], pair)[8].tool for n in (3, 1, 0)]
+    assert tools == ["forceps", "empty", "forceps"]
+    gap = [seen("forceps")] * 6 + [seen()] * 2 + [None] + [seen()] + [seen("forceps")] * 6
+    assert [with_window([f"votes={n}"], gap)[8].tool for n in (5, 11)] == ["empty", "forceps"]
+    lost = [seen()] * 20 + [None] * 5 + [seen()] * 20
+    assert [with_window([f"limit={n}"], lost)[23].source for n in (30, 3)] == ["imputed", "absent"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ["votes=4", "votes=-1", "votes=2.5", "limit=1", "weights=1,1", "weights=1,0,1", "size=3"],
+)
+def test_a_wrong_window_is_refused(entry):
+    with pytest.raises(SettingsError, match=entry.partition("=")[0]):
+        parse_window([entry])
