@@ -64,7 +64,7 @@ def rebuild(
     target = Path(out) / earlier.folder.resolve().name if out else earlier.folder
     if out and target.exists():
         raise OutputError(f"{target} exists already: choose another --out")
-    asked = {"method": smoother, "delay_s": delay_s, "window": window}
+    asked: dict[str, Any] = {"method": smoother, "delay_s": delay_s, "window": window}
     changes = {key: value for key, value in asked.items() if value is not None}
     replace(earlier.manifest.settings.smoothing, **changes)  # Refuses a wrong value at once.
     footage = _given_footage(earlier, Path(source)) if source else None

@@ -17,7 +17,7 @@ from toolsight.stream.results.editing import UNFINISHED, import_table, upgrade
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.locks import CHANGING, WRITING, BusyError, locked
 from toolsight.stream.results.manifest import Manifest
-from toolsight.stream.results.summary import Review, review, summary_of
+from toolsight.stream.results.summary import Review, review, summary_text
 from toolsight.stream.text.writing import json_text, sync
 from toolsight.stream.tracking.edits import added_masks, corrections
 
@@ -89,7 +89,7 @@ class Draft:
         results = self.results(manifest)
 
         def write_summary() -> None:
-            text = json_text(summary_of(results, found))
+            text = summary_text(results, found)
             (self.path / names.SUMMARY).write_text(text, encoding="utf-8")
             results.remember(names.SUMMARY, found.figures)
 

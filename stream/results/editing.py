@@ -16,8 +16,8 @@ from toolsight.stream.results import commit, names
 from toolsight.stream.results.edit_log import Line
 from toolsight.stream.results.folder import Results
 from toolsight.stream.results.locks import CHANGING, locked
-from toolsight.stream.results.summary import review, summary_of
-from toolsight.stream.text.writing import write_json, writing_to
+from toolsight.stream.results.summary import review, summary_text
+from toolsight.stream.text.writing import write_text, writing_to
 from toolsight.stream.tracking.corrections import anchored, corrected
 from toolsight.stream.tracking.edits import (
     AddMask,
@@ -123,7 +123,7 @@ def upgrade(results: Results) -> None:
             shutil.copytree(results.stored(names.MANIFEST).parent, new)
             new.chmod(folder.stat().st_mode)
             converted = Results(folder, draft=new)
-            write_json(new / names.SUMMARY, summary_of(converted, review(converted)))
+            write_text(new / names.SUMMARY, summary_text(converted, review(converted)))
             commit.commit(new, folder, (), {})
 
 
@@ -151,5 +151,5 @@ def _follow(results: Results, action_id: int) -> Edited:
         found = review(results)
         if results.manifest.finished:
             with suppress(OSError):  # The edit is safe, and the next rebuild catches up.
-                write_json(results.path(names.SUMMARY), summary_of(results, found))
+                write_text(results.path(names.SUMMARY), summary_text(results, found))
     return Edited(action_id, *found)

@@ -175,7 +175,7 @@ class Results:
     def source_path(self) -> Path | None:
         """The very video that was analysed, if it is where it was or has moved with the results."""
         source = self.manifest.source
-        return source and source.find(self.folder)
+        return source.find(self.folder) if source else None
 
     def video_path(self) -> Path | None:
         """The annotated video, unless it lacks a mask that was added since."""

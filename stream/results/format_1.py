@@ -4,20 +4,28 @@ They had no manifest and no edits: summary.json said what ran, hands.csv held th
 corrections in them, and the log knew only observations and outages without a time.
 """
 
-import itertools
 import json
+import math
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Final, cast
+from typing import Final
 
 import numpy as np
 
+from toolsight.stream.common.arrays import Array
 from toolsight.stream.errors import InputError
-from toolsight.stream.hands.states import SIDES, BoxSource, Candidate, Hand, HandState, Observation
+from toolsight.stream.hands.states import (
+    SIDES,
+    Candidate,
+    Hand,
+    HandState,
+    NotLooked,
+    Observation,
+)
 from toolsight.stream.results import commit, names
 from toolsight.stream.results.edit_log import EditLog, Line
 from toolsight.stream.results.log import LogWriter, candidate_layout, open_log
@@ -27,8 +35,8 @@ from toolsight.stream.text.reading import Row, canonical_name, read_table, read_
 from toolsight.stream.text.typed import parse_json
 from toolsight.stream.tracking.edits import SetTool
 from toolsight.stream.tracking.records import Fault, Outage, Record
-from toolsight.stream.tracking.rows import SOURCES, UNKNOWN, RowMaker
-from toolsight.stream.tracking.series import Series
+from toolsight.stream.tracking.rows import ROWS_AT_ONCE, SOURCES, UNKNOWN, RowMaker
+from toolsight.stream.tracking.series import TOLERANCE_S, Series
 from toolsight.stream.tracking.tracker import Tracker
 
 RECORD: Final = struct.Struct("<qdBB")
@@ -78,43 +86,51 @@ def read_manifest(path: Path) -> Manifest:
 
 def convert(folder: Path, into: Path) -> None:
     """Writes the manifest, the log, the states and any edits."""
-    manifest = read_manifest(folder / names.SUMMARY)
-    maker, frames = RowMaker(manifest.tools), 0
-    with (into / names.OBSERVATIONS).open("wb") as log_file:
-        log, states = LogWriter(log_file, len(manifest.tools)), _states(folder, manifest)
-        parts = []
-        for record in _records(folder, manifest):
-            place = log.add(record)
-            if not isinstance(record, Observation):
-                maker.note(record)
-            elif state := next(states, None):
-                if state.frame != record.frame:
-                    raise InputError(f"{folder / names.HANDS}: frame {state.frame} is out of order")
-                maker.note(record, place)
-                maker.add([state])
-                if (frames := frames + 1) % 4096 == 0:
-                    parts.append(maker.take())
-    if manifest.finished and frames != manifest.frames:
-        raise InputError(f"{folder} is damaged: it holds {frames} of {manifest.frames} frames")
-    rows, edits = np.concatenate([*parts, maker.take()]), EditLog(into / names.EDITS)
+    manifest, edits = read_manifest(folder / names.SUMMARY), EditLog(into / names.EDITS)
+    has_log = (folder / names.OBSERVATIONS).exists()
+    if has_log:
+        with (into / names.OBSERVATIONS).open("wb") as file:
+            log = LogWriter(file, len(manifest.tools))
+            rows = _rows(folder, manifest, ((r, log.add(r)) for r in _records(folder, manifest)))
+    else:  # The tables can still be read and corrected.
+        frames = ((NotLooked(*state[:2]), 0) for state in _states(folder, manifest))
+        rows = _rows(folder, manifest, frames)
+    if manifest.finished and len(rows) != manifest.frames:
+        raise InputError(f"{folder} is damaged: it holds {len(rows)} of {manifest.frames} frames")
     if parse_json(read_text(folder / names.SUMMARY), Summary, folder).edited:
-        tracker = Tracker(manifest.settings.smoothing, manifest.tools, manifest.region)
-        states = tracker.follow(_records(folder, manifest))
-        detectors = Series.of(states, _records(folder, manifest), manifest.tools)[:frames]
-        shown = Series.from_rows(rows, manifest.tools, manifest.fps)
+        detectors = shown = Series.from_rows(rows, manifest.tools, manifest.fps)
+        if has_log:
+            tracker = Tracker(manifest.settings.smoothing, manifest.tools, manifest.region)
+            states = tracker.follow(_records(folder, manifest))
+            detectors = Series.of(states, _records(folder, manifest), manifest.tools)[: len(rows)]
         # A corrected tool was written with confidence 1, or left blank.
-        marked = (shown.confidence == 1) | (shown.tool == UNKNOWN)
-        marked &= (shown.confidence == 1) | (detectors.tool != UNKNOWN)
+        marked = (shown.confidence == 1) | ((shown.tool == UNKNOWN) & (detectors.tool != UNKNOWN))
         if found := _stretches(shown, marked):
             edits.append(Line(by=names.SEGMENTS, edits=found))
         rows["tool"][marked] = detectors.tool[marked]
         rows["confidence"][marked] = detectors.confidence[marked]
     rows.tofile(into / names.STATES)
-    manifest = replace(manifest, frames=frames, exported=edits.revision)
+    manifest = replace(manifest, frames=len(rows), exported=edits.revision)
     (into / names.MANIFEST).write_text(json.dumps(manifest.to_json()), encoding="utf-8")
 
 
-def _stretches(shown: Series, marked: np.ndarray) -> tuple[SetTool, ...]:
+def _rows(folder: Path, manifest: Manifest, logged: Iterable[tuple[Record, int]]) -> Array:
+    """The states of hands.csv. `logged` holds each record with its place in the new log."""
+    maker, states, parts = RowMaker(manifest.tools), _states(folder, manifest), []
+    for record, place in logged:
+        if isinstance(record, Outage | Fault):
+            maker.note(record)
+        elif state := next(states, None):
+            if state.frame != record.frame:
+                raise InputError(f"{folder / names.HANDS}: frame {state.frame} is out of order")
+            maker.note(record, place)
+            maker.add([state])
+            if len(maker) >= ROWS_AT_ONCE:
+                parts.append(maker.take())
+    return np.concatenate([*parts, maker.take()])
+
+
+def _stretches(shown: Series, marked: Array) -> tuple[SetTool, ...]:
     """Each segment that a person changed, whole, as a changed row is read today."""
     found = []
     for side, tool, start_s, end_s, _, _ in shown.segments():
@@ -126,23 +142,26 @@ def _stretches(shown: Series, marked: np.ndarray) -> tuple[SetTool, ...]:
 def _records(folder: Path, manifest: Manifest) -> Iterator[Record]:
     """The summary's events take their places among the frames."""
     events = sorted(manifest.events, key=lambda event: -event.start)
-    last_s, is_down = 0.0, False
-    for observation in itertools.chain(_observations(folder / names.OBSERVATIONS), [False]):
-        if observation is None:
-            is_down = True
-            continue
-        outage = Outage(last_s) if is_down else None
-        while events and (not observation or events[-1].start < observation.time_s - 1e-3):
+
+    def events_before(time_s: float, outage: Outage | None) -> Iterator[Record]:
+        while events and events[-1].start < time_s - TOLERANCE_S:
             event = events.pop()
             if event.kind != "outage":
                 yield Fault(event.kind, event.start, event.end, event.box)
-            elif is_down or not observation:
+            elif outage or time_s == math.inf:
                 outage = Outage(event.start, event.reason or "")
         if outage:
             yield outage
-        if isinstance(observation, Observation):
-            last_s, is_down = observation.time_s, False
+
+    last_s, outage = 0.0, None
+    for observation in _observations(folder / names.OBSERVATIONS):
+        if observation is None:
+            outage = Outage(last_s)
+        else:
+            yield from events_before(observation.time_s, outage)
             yield observation
+            last_s, outage = observation.time_s, None
+    yield from events_before(math.inf, outage)
 
 
 def _observations(path: Path) -> Iterator[Observation | None]:
@@ -179,7 +198,7 @@ def _hand(row: Row, manifest: Manifest) -> Hand:
     box = None
     if source != "absent":
         box = row.number("x1"), row.number("y1"), row.number("x2"), row.number("y2")
-    return Hand(side, tool, row.number("confidence"), box, cast(BoxSource, source))
+    return Hand(side, tool, row.number("confidence"), box, source)
 
 
 def _timeline_checksum(table: Path) -> str | None:

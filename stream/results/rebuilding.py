@@ -7,7 +7,7 @@ from typing import Any, Final
 from toolsight.stream.common.progress import Progress
 from toolsight.stream.errors import InputError
 from toolsight.stream.results import names
-from toolsight.stream.results.commit import link_or_copy
+from toolsight.stream.results.commit import checksum, link_or_copy
 from toolsight.stream.results.draft import Draft
 from toolsight.stream.results.edit_log import EditLog, Line
 from toolsight.stream.results.folder import Results
@@ -30,9 +30,10 @@ def rebuild_states(
     before = manifest = earlier.stored_manifest
     open_log(earlier.stored(names.OBSERVATIONS))[0].close()
     settings = replace(before.settings, smoothing=replace(before.settings.smoothing, **smoothing))
-    if settings != before.settings or not before.finished or not _has_states(earlier):
+    if smoothing or not before.finished or not _has_states(earlier):
         manifest = _smooth(earlier, draft, replace(before, settings=settings), progress)
-        if before.video and settings != before.settings:
+        states = earlier.stored(names.STATES), draft.path / names.STATES
+        if before.video and smoothing and checksum(states[0]) != checksum(states[1]):
             manifest = replace(manifest, video=names.OUTDATED_VIDEO)
     elif draft.is_new:
         for name in names.OBSERVATIONS, names.STATES:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO, Final, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
@@ -21,10 +21,8 @@ from toolsight.stream.results.manifest import Event, EventList, Manifest
 from toolsight.stream.results.summary import outline
 from toolsight.stream.text.writing import write_bytes, write_json
 from toolsight.stream.tracking.records import Record
-from toolsight.stream.tracking.rows import RowMaker
+from toolsight.stream.tracking.rows import ROWS_AT_ONCE, RowMaker
 from toolsight.stream.tracking.series import Series
-
-ROWS_AT_ONCE: Final = 1024
 
 
 class Recorder:
@@ -81,8 +79,8 @@ class Recorder:
 
     def update(self, **fields: Any) -> None:
         """Changes fields of the manifest, such as `fps`, `dropped`, `problems` or `notes`."""
-        lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
-        self.manifest = replace(self.manifest, **(fields | lists))
+        fields |= {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
+        self.manifest = replace(self.manifest, **fields)
 
     def checkpoint(self) -> None:
         """Brings a live folder up to date. Its summary goes on saying that it is incomplete."""

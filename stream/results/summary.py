@@ -1,6 +1,7 @@
 """summary.json: the manifest and the figures, for people and their programs."""
 
-from dataclasses import asdict
+import json
+from dataclasses import is_dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from toolsight.stream.results.folder import Results
 from toolsight.stream.results.manifest import Manifest
 from toolsight.stream.tracking.edits import added_masks, corrections
 from toolsight.stream.tracking.series import Series
+
+_compact = json.JSONEncoder(allow_nan=False, default=vars).encode
 
 
 class Review(NamedTuple):
@@ -47,10 +50,10 @@ def outline(manifest: Manifest) -> dict[str, Any]:
     return content
 
 
-def summary_of(results: Results, found: Review) -> dict[str, Any]:
+def summary_text(results: Results, found: Review) -> str:
     series, edits = found.series, results.edits()
     used = zip(*series.runs(series.general), strict=True)
-    return {
+    content = {
         **outline(results.manifest),
         "edited": bool(corrections(edits)),
         "added_masks": added_masks(edits),
@@ -63,6 +66,18 @@ def summary_of(results: Results, found: Review) -> dict[str, Any]:
             }
             for first, last in used
         ],
-        **asdict(found.figures),
-        "cases": [asdict(case) for case in found.cases],
+        **vars(found.figures),
+        "cases": found.cases,
     }
+    return _json(content) + "\n"
+
+
+def _json(value: object, indent: str = "\n") -> str:
+    """Each item of a list takes one line. Indenting all would take half the time of an edit."""
+    value, deeper = vars(value) if is_dataclass(value) else value, indent + "  "
+    if isinstance(value, dict) and value:
+        lines = (f"{json.dumps(key)}: {_json(item, deeper)}" for key, item in value.items())
+        return f"{{{deeper}{f',{deeper}'.join(lines)}{indent}}}"
+    if isinstance(value, list | tuple) and value and not isinstance(value[0], int | float):
+        return f"[{deeper}{f',{deeper}'.join(map(_compact, value))}{indent}]"
+    return _compact(value)

@@ -14,6 +14,7 @@ from toolsight.stream.tracking.records import Outage, Record
 
 UNKNOWN: Final = -1
 SOURCES: Final[tuple[BoxSource, ...]] = get_args(BoxSource)
+ROWS_AT_ONCE: Final = 1024
 NO_BOX: Final = (math.nan,) * 4
 
 

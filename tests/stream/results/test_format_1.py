@@ -109,6 +109,14 @@ def test_a_library_that_has_moved_finds_its_upload(old):
     assert Results(folder).source_path() == upload
 
 
+def test_tables_without_their_log_can_be_read_but_not_smoothed(old):
+    (old / "corrected/observations.bin").unlink()
+    assert tools_of(Results(old / "corrected")) == tools_in(old / "corrected")
+    with pytest.raises(InputError, match="cannot be rebuilt"):
+        rebuild(old / "corrected", "none")
+    assert tools_of(Results(old / "corrected")) == tools_in(old / "corrected")
+
+
 def test_a_log_that_was_cut_is_not_taken_for_whole(old):
     log = old / "plain/observations.bin"
     log.write_bytes(log.read_bytes()[:2000])
