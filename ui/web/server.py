@@ -49,7 +49,9 @@ def serve(
         if serving.library:
             serving.library.mkdir(parents=True, exist_ok=True)
         scratch = stack.enter_context(closing(Scratch(serving.library)))
-        stores = stack.enter_context(closing(open_stores(serving, scratch, models, wall.cases_folder)))
+        stores = stack.enter_context(
+            closing(open_stores(serving, scratch, models, wall.cases_folder))
+        )
         context = AppContext(serving, models, scratch, stores, wall)
         config = uvicorn.Config(
             Gate(_application(context, lambda: ready(_address(serving, listener))), serving),

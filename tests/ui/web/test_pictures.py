@@ -134,6 +134,8 @@ def test_the_study_answers_its_question_on_a_phone(page):
     expect(plots).to_have_count(2)
     # Shrunk further, their words could not be read.
     for plot in plots.all():
-        page.wait_for_function("plot => plot.naturalWidth < 2 * plot.width", arg=plot.element_handle())
+        page.wait_for_function(
+            "plot => plot.naturalWidth < 2 * plot.width", arg=plot.element_handle()
+        )
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.set_viewport_size(LAPTOP)

@@ -51,16 +51,17 @@ def theatre(footage, tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("theatre"), free_port()
     small = cv2.resize(footage.pixels, (480, 360), interpolation=cv2.INTER_AREA)
     frames = [
-        cv2.rectangle(small.copy(), (4 * step, 4, 12, 12), (255, 255, 255), -1) for step in range(10)
+        cv2.rectangle(small.copy(), (4 * step, 4, 12, 12), (255, 255, 255), -1)
+        for step in range(10)
     ]
 
-    def clip(name, pictures, rate=10):
-        options = {"tune": "zerolatency", "g": str(rate)}
+    def clip(name, pictures, rate=10, keyframe_every=None):
+        options = {"tune": "zerolatency", "g": str(keyframe_every or rate)}
         return write_video(folder / f"{name}.mp4", pictures, rate=rate, options=options)
 
     clips = {
         "usual": clip("usual", frames),
-        "frozen": clip("frozen", [small] * 10),
+        "frozen": clip("frozen", [small] * 10, keyframe_every=1),
         "moved": clip("moved", [np.roll(frame, (60, 90), (0, 1)) for frame in frames]),
         "blurred": clip("blurred", [cv2.GaussianBlur(frame, (0, 0), 6) for frame in frames]),
     }

@@ -209,6 +209,7 @@ export function mount(element) {
   slider.value = readPlace().delay ?? slider.value;
   followPlace();
   followSlider();
+  for (const control of [...tiles, button, slider]) control.disabled = false;
   // A restart may list the feeds in another order.
   if (tiles.length > 1 && !readPlace().feed && root.offsetParent) goTo({ ...readPlace(), feed: focus.name }, { replace: true });
 }

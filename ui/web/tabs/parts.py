@@ -26,8 +26,10 @@ def panel(content: str = "", script: str | None = None, **options: Any) -> gr.HT
     """Our own HTML. `script` names a module in static/, which brings it to life."""
     # Gradio offers a listener for each event that it finds quoted in the script.
     start = script and (
-        f"import(new URL('app/{script}', document.baseURI)).then((module) => "
-        "module.mount(element, (data) => trigger('submit', data)));"
+        f"import(new URL('app/{script}', document.baseURI)).then("
+        "(module) => module.mount(element, (data) => trigger('submit', data)), (error) => {"
+        "element.textContent = 'This part could not be loaded. Please reload the page.';"
+        "if (!(error instanceof TypeError)) throw error; });"
     )
     return gr.HTML(content, js_on_load=start, apply_default_css=False, elem_classes="ts", **options)
 

@@ -28,7 +28,9 @@ def study_section() -> str:
         budget=study.budget,
         scores=study.by_noise(lambda run: run.map50),
         plots={
-            text: [data_url(png_bytes(plot(study, narrow)), "image/png") for narrow in (False, True)]
+            text: [
+                data_url(png_bytes(plot(study, narrow)), "image/png") for narrow in (False, True)
+            ]
             for text, plot in plots.items()
         },
     )
