@@ -14,7 +14,7 @@ from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.figures.summary import measure
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import SIDES
-from toolsight.stream.report.comparison.measures import FIGURES, values_of
+from toolsight.stream.report.comparison.measures import ACROSS_NETWORKS, FIGURES, values_of
 from toolsight.stream.report.wording import aligned, number
 from toolsight.stream.settings.analysis import Analysis, Span
 from toolsight.stream.settings.detection import Detection
@@ -37,13 +37,13 @@ def analysed(video, out, detector, network="fast", span=None):
     return unchecked, import_timeline(results, **files, fps=FPS).edited.series
 
 
-def compared(first, second):
+def compared(first, second, noise_scale=1.0):
     """Each figure's change, and whether that lies within its noise band."""
     before, after = (values_of(measure(series), "right") for series in (first, second))
     cells = []
     for figure in FIGURES:
         one, other = before[figure.key], after[figure.key]
-        beyond = figure.noise and figure.differs(one, other)
+        beyond = figure.noise and figure.differs(one, other, noise_scale)
         cells.append(f"{one:.3g} > {other:.3g}{' BEYOND' if beyond else ''}")
     return cells
 
@@ -60,7 +60,9 @@ def main(scratch):
         columns[name] = compared(original, series)
     span = Span(0, GENERAL_UNTIL_S)
     _, series = analysed(VIDEO, scratch / "general", detector, "general", span)
-    columns["general network"] = compared(original.between(0, GENERAL_UNTIL_S), series)
+    columns["general network"] = compared(
+        original.between(0, GENERAL_UNTIL_S), series, ACROSS_NETWORKS
+    )
 
     bands = [f"{f.noise.share:.0%}, {f.noise.least:g}" if f.noise else "" for f in FIGURES]
     rows = list(zip((figure.key for figure in FIGURES), bands, *columns.values(), strict=True))

@@ -27,7 +27,6 @@ class Trend:
     """Around the first sound attempt: a point within it shows no change."""
     reference: float | None
     reference_range: Band | None
-    highest: float
     within_noise: bool
     """The first and the latest sound attempt cannot be told apart."""
 
@@ -37,19 +36,20 @@ class Trend:
 
 
 def trend(attempts: Sequence[Attempt], figure: Figure, task: Task) -> Trend:
-    """The chart runs from 0 up."""
+    """The chart runs from 0 up, or from the lowest value if that is negative."""
     known = [(a, value) for a in attempts if (value := a.values[figure.key]) is not None]
     sound = [value for attempt, value in known if not attempt.flags]
     usual = task.reference[figure.key] if task.reference else None
     usual_range = task.reference_range.get(figure.key)
     noise = None
     if sound and figure.noise:
-        spread = figure.noise.around(sound[0])
-        noise = max(sound[0] - spread, 0), sound[0] + spread
-    highest = max([0, *(value for _, value in known), *(usual_range or ()), *(noise or ())]) or 1
+        spread = figure.noise.around(sound[0], task.noise_scale)
+        noise = sound[0] - spread, sound[0] + spread
+    shown = [0, *(value for _, value in known), *(usual_range or ())]
+    lowest, highest = min(shown), max([*shown, *(noise or ())])
 
     def down(value: float) -> float:
-        return round(100 - 100 * value / highest, 1)
+        return round(100 - 100 * max(value - lowest, 0) / (highest - lowest or 1), 1)
 
     def band(bounds: tuple[float, float] | None) -> Band | None:
         return bounds and Band(down(bounds[1]), round(down(bounds[0]) - down(bounds[1]), 1))
@@ -60,6 +60,5 @@ def trend(attempts: Sequence[Attempt], figure: Figure, task: Task) -> Trend:
         band(noise),
         None if usual is None else down(usual),
         band(usual_range),
-        highest,
-        len(sound) > 1 and not figure.differs(sound[0], sound[-1]),
+        len(sound) > 1 and not figure.differs(sound[0], sound[-1], task.noise_scale),
     )

@@ -70,12 +70,6 @@ WORDING: Final = {
         "Try to keep that hand, and your tools, closer to the work.",
         "the widest reach",
     ),
-    "jerk": Wording(
-        "smoothness",
-        "Your {hand} hand moved less smoothly, with a jerk of {}",
-        "Try an even pace, without sudden starts and stops.",
-        "the most abrupt motion",
-    ),
 }
 
 
@@ -96,7 +90,12 @@ def largest_differences(attempt: Attempt, task: Task, series: Series) -> list[Di
     excess = []
     for figure in COMPARED:
         value, usual = attempt.values[figure.key], task.reference_range.get(figure.key)
-        if value and usual and value > usual[1] and figure.differs(value, usual[1]):
+        if (
+            value
+            and usual
+            and value > usual[1]
+            and figure.differs(value, usual[1], task.noise_scale)
+        ):
             excess.append(((value - usual[1]) / value, figure))
     by_theme: dict[str, Figure] = {}
     for _, figure in sorted(excess, key=lambda pair: pair[0], reverse=True):

@@ -10,19 +10,21 @@ from toolsight.stream.report.wording import count, duration, number, percent
 
 Values = dict[str, float | None]
 ROLES: Final = ("dominant", "other")
+ACROSS_NETWORKS: Final = 2.5
+"""The noise is this many times larger between the fast and the general network."""
 
 
 class Noise(NamedTuple):
-    """How far a figure moves when the same work is recorded or analysed otherwise.
+    """How far a figure moves when the same work is encoded otherwise, or at another frame rate.
 
-    `benchmarks/repeatability.py` measures it.
+    The bands are set from `benchmarks/repeatability.py`.
     """
 
     share: float
     least: float
 
-    def around(self, value: float) -> float:
-        return max(abs(value) * self.share, self.least)
+    def around(self, value: float, scale: float = 1.0) -> float:
+        return scale * max(abs(value) * self.share, self.least)
 
 
 class Figure(NamedTuple):
@@ -38,9 +40,9 @@ class Figure(NamedTuple):
     def title(self) -> str:
         return f"{self.heading}, {self.hand} hand" if self.hand else self.heading
 
-    def differs(self, one: float, other: float) -> bool:
+    def differs(self, one: float, other: float, noise_scale: float = 1.0) -> bool:
         """By more than its noise."""
-        band = self.noise.around(max(abs(one), abs(other))) if self.noise else 0
+        band = self.noise.around(max(abs(one), abs(other)), noise_scale) if self.noise else 0
         return abs(one - other) > band
 
 
@@ -50,17 +52,17 @@ FIGURES: Final = (
     Figure("time_per_suture", "Time per suture", "", duration, Noise(0.02, 1)),
     Figure("sutures", "Sutures", "", count, compared=False),
     Figure("tool_changes", "Tool changes", "", count, Noise(0.1, 2)),
-    Figure("idle_time", "Idle time", "", duration, Noise(0.2, 1)),
-    Figure("coordination", "Coordination", "", hundredths, Noise(0, 0.15), compared=False),
+    Figure("idle_time", "Idle time", "", duration, Noise(0.1, 1)),
+    Figure("coordination", "Coordination", "", hundredths, Noise(0, 0.08), compared=False),
     *(
         Figure(f"{role}_{key}", heading, role, text, noise, compared)
         for role in ROLES
         for key, heading, text, noise, compared in (
-            ("path_length", "Path", number, Noise(0.15, 1), True),
-            ("movements", "Movements", count, Noise(0.2, 2), True),
-            ("working_area", "Working area", hundredths, Noise(0.25, 0.05), True),
-            ("jerk", "Jerk", number, Noise(0.25, 1), True),
-            ("mean_speed", "Speed", hundredths, Noise(0.15, 0.02), False),
+            ("path_length", "Path", number, Noise(0.1, 1), True),
+            ("movements", "Movements", count, Noise(0.15, 2), True),
+            ("working_area", "Working area", hundredths, Noise(0.1, 0.03), True),
+            ("jerk", "Jerk", number, Noise(0.12, 1), False),
+            ("mean_speed", "Speed", hundredths, Noise(0.1, 0.02), False),
             ("active_seen_share", "Seen", percent, None, False),
         )
     ),

@@ -65,8 +65,8 @@ def _entry(row: Row, date: datetime | None) -> Entry:
     if date:
         typed["date"] = date.isoformat()
     number = None
-    if row["case"].isdecimal():
-        number = int(row["case"][:9])
+    if numbered := re.fullmatch(r"([0-9]{1,9})([.,]0+)?", row["case"]):
+        number = int(numbered[1])
     elif row["case"]:
         typed.setdefault("name", row["case"])
     try:

@@ -12,7 +12,7 @@ from typing import Final
 
 from toolsight.stream.errors import SettingsError
 from toolsight.stream.report.comparison.attempts import Attempt
-from toolsight.stream.report.comparison.measures import FIGURES, Values
+from toolsight.stream.report.comparison.measures import ACROSS_NETWORKS, FIGURES, Values
 from toolsight.stream.report.comparison.people import folded, settle_hands, unify_spellings
 from toolsight.stream.report.marks import IN_DOUBT
 from toolsight.stream.report.wording import plural
@@ -34,6 +34,8 @@ class Task:
     """Oldest first, for each person with more than one attempt that is not flagged."""
     reference_range: dict[str, tuple[float, float]]
     """From the lowest to the highest person; from five people on, their middle half."""
+    noise_scale: float = 1.0
+    """Above 1 where different networks saw the ranked cases."""
 
     def ratio(self, values: Values, key: str) -> float | None:
         """To the reference group's median."""
@@ -82,8 +84,8 @@ def compare_attempts(
         notes.append("No group has been chosen as the reference.")
     if len(set(map(_method, attempts))) > 1:
         notes.append("The cases differ in model, smoother or delay, which skews counts.")
-    if len({_network(attempt) for attempt in attempts} - {None}) > 1:
-        notes.append("Some cases were seen by the fast network and some by the general one.")
+    if _mixes_networks(attempts):
+        notes.append("Different networks saw these cases, which makes motion figures noisier.")
     return Comparison(tasks, reference_group, notes)
 
 
@@ -108,7 +110,9 @@ def _task(name: str, attempts: list[Attempt], reference_group: str | None) -> Ta
     people = {group: _by_person(own) for group, own in members.items()}
     groups = {group: _medians(rows) for group, rows in people.items()}
     usual = _ranges(people.get(reference_group or "", []))
-    return Task(name, attempts, groups, groups.get(reference_group or ""), progress, usual)
+    noise_scale = ACROSS_NETWORKS if _mixes_networks(ranked) else 1.0
+    reference = groups.get(reference_group or "")
+    return Task(name, attempts, groups, reference, progress, usual, noise_scale)
 
 
 def _flag_short_work(attempts: Sequence[Attempt]) -> None:
@@ -174,6 +178,6 @@ def _method(attempt: Attempt) -> tuple[object, ...]:
     return Path(recording.model.name).parent, settings.smoother, settings.delay
 
 
-def _network(attempt: Attempt) -> str | None:
-    networks = attempt.case.figures.networks
-    return max(networks, key=networks.__getitem__, default=None)
+def _mixes_networks(attempts: Iterable[Attempt]) -> bool:
+    shares = (attempt.case.figures.networks for attempt in attempts)
+    return len({max(own, key=own.__getitem__) for own in shares if own}) > 1

@@ -7,7 +7,7 @@ from toolsight.stream.report.comparison.attempts import Attempt
 from toolsight.stream.report.comparison.charts import trend
 from toolsight.stream.report.comparison.feedback import Difference, largest_differences, range_text
 from toolsight.stream.report.comparison.links import Link
-from toolsight.stream.report.comparison.measures import COMPARED
+from toolsight.stream.report.comparison.measures import FIGURES
 from toolsight.stream.report.comparison.people import folded
 from toolsight.stream.report.comparison.tasks import Comparison, Task
 from toolsight.stream.report.rendering import render
@@ -49,7 +49,7 @@ def trainee_page(comparison: Comparison, person: str, link: Link | None = None) 
         "trainee.html",
         person=names[0],
         practices=practices,
-        figures=COMPARED,
+        figures=[figure for figure in FIGURES if figure.noise and figure.heading != "Speed"],
         trend=trend,
         range_text=range_text,
         link=link or (lambda attempt, time_s: None),

@@ -89,3 +89,12 @@ def test_a_small_change_is_noise_and_a_reference_of_zero_lies_at_zero(
 def test_figures_are_not_rounded_into_something_else():
     assert FIGURE["active_duration"].text(57.7) == "57.7 s"
     assert [FIGURE["sutures"].text(value) for value in (0.5, 3, 10)] == ["0.5", "3", "10"]
+
+
+def test_the_noise_is_wider_between_networks(tmp_path):
+    write_results(tmp_path / "a")
+    assert compare(tmp_path).tasks[0].noise_scale == 1
+    write_results(tmp_path / "b", [one._replace(network="general") for one in WHOLE])
+    comparison = compare(tmp_path)
+    assert comparison.tasks[0].noise_scale > 2
+    assert "Different networks" in comparison.notes[0]
