@@ -39,7 +39,8 @@ def tool_stretches(
     annotations: Iterable[Annotation], path: Path
 ) -> tuple[list[ToolStretch], list[str]]:
     """In order of time, with a note on what was left out. The track or the label names the hand."""
-    stretches, left_out = [], {}
+    stretches = []
+    left_out: dict[str, None] = {}
     for track, label, start_s, end_s in annotations:
         words = canonical_name(label).split("_")
         sides = _sides(canonical_name(track).split("_")) or _sides(words)
@@ -47,7 +48,7 @@ def tool_stretches(
             left_out[track or label] = None
         elif any(words) and words != ["unknown"] and end_s > start_s:
             tool = "_".join(w for w in words if w not in SIDE_OF_WORD and w != "hand") or EMPTY
-            stretches.append(ToolStretch(*sides, TOOL_OF_CODE.get(tool, tool), start_s, end_s))
+            stretches.append(ToolStretch(sides[0], TOOL_OF_CODE.get(tool, tool), start_s, end_s))
     named = ", ".join(map(repr, list(left_out)[:8]))
     if not stretches:
         raise InputError(

@@ -143,7 +143,8 @@ def _of_video(offers: Mapping[tuple[str, ...], Found], video_name: str, path: Pa
 
 
 def _paired(toggles: Iterable[Toggle], path: Path) -> list[Annotation]:
-    found, started = [], {}
+    found = []
+    started: dict[tuple[str, str], float] = {}
     for time_s, subject, behaviour in sorted(toggles):
         if (subject, behaviour) in started:
             found.append(Annotation(subject, behaviour, started.pop((subject, behaviour)), time_s))
