@@ -3,8 +3,9 @@
 set -eu
 umask 077
 cd "$(mktemp -d)"
-printf 'toolsight:%s\nreader:%s\n' "${MQTT_PASSWORD:?}" "${MQTT_READER_PASSWORD:?}" >passwords
-mosquitto_passwd -U passwords
+: >passwords
+mosquitto_passwd -b passwords toolsight "${MQTT_PASSWORD:?}"
+mosquitto_passwd -b passwords reader "${MQTT_READER_PASSWORD:?}"
 cat >rules <<END
 user toolsight
 topic readwrite toolsight/#

@@ -17,6 +17,7 @@ SEARCH: Final = 8
 """Pixels of the small copy: a tenth of the picture's width."""
 LEAST_SHIFT: Final = 1.4
 CLEARLY_HERE: Final = 0.6
+PARTLY_HERE: Final = 0.3
 TILE_MATCH: Final = 0.65
 TILE_ENERGY: Final = 12.0
 RIGID_TILES_WH: Final = (5, 4)
@@ -63,7 +64,7 @@ def place_of(edges: Edges, reference: Edges) -> Place:
                 shifted += 1
     if shifted >= max(3, 0.3 * tiles, 2 * (here - in_middle)):
         return "shifted"
-    if here >= max(1, 0.1 * tiles):
+    if here >= max(1, 0.1 * tiles) or (agreed >= PARTLY_HERE and shifted < 2):
         return "here"
     textured = tile_products(edges, edges, (10, 6)) > 0.12
     return "covered" if agreed >= 0.1 and textured.mean() < 0.7 else "unknown"

@@ -19,9 +19,6 @@ MASK_MARGIN: Final = np.ones((5, 5), np.uint8)
 BLACK_LUMA: Final = 32
 LIT_SHARE: Final = 0.02
 """A black picture may carry a clock or the words "no signal"."""
-FROZEN_MEAN_CHANGE: Final = 0.6
-FROZEN_LARGEST_CHANGE: Final = 16
-"""An encoder's keyframes change a frozen picture a little."""
 
 
 class Sample(NamedTuple):
@@ -53,9 +50,3 @@ def shown_part(frame: Frame) -> Pixels:
 def is_black(sample: Sample) -> bool:
     lit = cv2.bitwise_and(cv2.compare(sample.small_luma, BLACK_LUMA, cv2.CMP_GT), sample.shown)  # type: ignore[call-overload]
     return cv2.countNonZero(lit) < LIT_SHARE * cv2.countNonZero(sample.shown)
-
-
-def is_unchanged(sample: Sample, earlier: Sample) -> bool:
-    # On the larger copy: averaging would remove a live camera's noise.
-    change = cv2.absdiff(sample.luma[::2], earlier.luma[::2])
-    return bool(change.max() <= FROZEN_LARGEST_CHANGE and cv2.mean(change)[0] <= FROZEN_MEAN_CHANGE)

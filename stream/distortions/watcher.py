@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from toolsight.stream.distortions.health import FeedHealth
 
 CHECK_EVERY_S: Final = 0.5
-TIMESTAMP_JITTER_S: Final = 0.02
+TIMESTAMP_JITTER_S: Final = 0.004
 SAVE_EVERY_S: Final = 60.0
 
 
@@ -69,12 +69,20 @@ class PictureWatcher:
     @property
     def unchanged_s(self) -> float:
         """For how long the checks have found the same picture. Any thread may ask."""
-        return picture.unchanged_s if (picture := self._picture) else 0.0
+        return picture.stillness.lasted_s if (picture := self._picture) else 0.0
+
+    @property
+    def knows_position(self) -> bool:
+        """False for the first seconds, and for a camera that keeps moving: a knock goes unseen."""
+        return bool((picture := self._picture) and picture.position.reference is not None)
 
     def due(self, time_s: float) -> bool:
         """Whether the whole picture would be checked at this time."""
-        since_s = time_s - self._checked_s
-        return not 0 <= since_s < CHECK_EVERY_S - TIMESTAMP_JITTER_S or self._confirmed.is_set()
+        if self._confirmed.is_set() or self._checked_s == -math.inf:
+            return True
+        # On a fixed grid, so that the answer does not depend on which frames were decoded.
+        now, last = ((t + TIMESTAMP_JITTER_S) // CHECK_EVERY_S for t in (time_s, self._checked_s))
+        return now != last
 
     def push(self, frame: Frame) -> list[HealthEvent]:
         """Takes every frame, and reads the pixels of few."""

@@ -7,7 +7,8 @@ from toolsight.stream.distortions.kinds import PictureFault
 from toolsight.stream.distortions.normal import Judgement, NormalPicture
 from toolsight.stream.distortions.position import Position
 from toolsight.stream.distortions.quality import measure
-from toolsight.stream.distortions.sample import Sample, is_black, is_unchanged
+from toolsight.stream.distortions.sample import Sample, is_black
+from toolsight.stream.distortions.stillness import Stillness
 
 BLACK_AFTER_S: Final = 2.0
 FROZEN_AFTER_S: Final = 5.0
@@ -28,7 +29,8 @@ class WholePicture:
         self.ended_s: dict[PictureFault, float] = {}
         """When each was last over."""
         self.displaced = False
-        self.position, self._masked, self._normal = Position(reference), masked, NormalPicture()
+        self.position, self._masked = Position(reference, may_sway=masked), masked
+        self._normal = NormalPicture()
         self._here_s: float | None = None
         self._settled_s: float | None = None
         self.interrupt()
@@ -53,19 +55,19 @@ class WholePicture:
     def interrupt(self) -> None:
         """Nothing is known across an outage, but a camera that was moved stays so."""
         self.faults = {kind: start for kind, start in self.faults.items() if kind == "moved"}
-        self.unchanged_s = 0.0
-        self._still: tuple[Sample, float] | None = None
+        self.stillness = Stillness()
         self._suspected: dict[PictureFault, tuple[float, float]] = {}
         self._clear_s: dict[PictureFault, float] = {}
         self._here_s = self._settled_s = None
 
     def push(self, time_s: float, sample: Sample) -> None:
         black = is_black(sample)
-        if self._still is None or black or not is_unchanged(sample, self._still[0]):
-            self._still = sample, time_s
-        self.unchanged_s = time_s - self._still[1]
-        frozen = self.unchanged_s >= FROZEN_AFTER_S
-        self._set("frozen", self._still[1] if frozen else None, time_s)
+        if black:
+            self.stillness = Stillness()
+        else:
+            self.stillness.push(time_s, sample)
+        frozen = self.stillness.lasted_s >= FROZEN_AFTER_S
+        self._set("frozen", self.stillness.since_s if frozen else None, time_s)
         judgement = Judgement("black") if black else self._normal.judge(*measure(sample))
         fault, same_scene = judgement
         fixed = self.position.reference is not None

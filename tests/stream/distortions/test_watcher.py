@@ -60,7 +60,7 @@ def started(view=None, **options):
 UPSIDE_DOWN = CHANGES["moved", "upside down"]
 
 
-@pytest.mark.parametrize("view", [None, MASKED, View(hands_only=True)], ids=["", "mask", "blur"])
+@pytest.mark.parametrize("view", [None, replace(MASKED, hands_only=True)], ids=["", "hidden"])
 @pytest.mark.parametrize(("kind", "name"), CHANGES)
 def test_each_fault_is_its_own_event_and_a_hand_or_lamp_is_none(kind, name, view):
     feed, start_s = started(view), 3.5 if kind == "moved" else 4
@@ -76,7 +76,7 @@ def test_a_fault_of_two_seconds_is_no_event():
 
 
 def test_a_lens_that_is_covered_is_an_event_only_when_it_stays_so():
-    glove = [np.full_like(BLACK, (200 + 9 * (n % 2), 180, 160)) for n in range(22)]
+    glove = [np.full_like(BLACK, (200 + n, 180 + n, 160 + n)) for n in range(22)]
     feed = started()
     assert feed.play([*glove[:12], *scene(2)]) == []
     assert feed.play(glove) == [("hazy", 12, None)]
@@ -99,6 +99,12 @@ def test_black_and_frozen_are_told_from_their_start():
     ]
 
 
+def test_an_empty_room_with_sensor_noise_is_not_frozen():
+    random, feed = np.random.default_rng(0), Feed()
+    noisy = (room() + random.integers(0, 5, (240, 320, 1), np.uint8) for _ in range(24))
+    assert feed.play(noisy) == [] and feed.watcher.unchanged_s == 0
+
+
 def test_a_still_picture_is_known_before_it_is_an_event():
     feed = started()
     assert feed.play([room()] * 4) == [] and feed.watcher.unchanged_s == 1.5
@@ -106,9 +112,10 @@ def test_a_still_picture_is_known_before_it_is_an_event():
     assert feed.watcher.unchanged_s == 0
 
 
-def test_a_frozen_picture_is_noticed_through_an_encoder(tmp_path, shared_data):
+@pytest.mark.parametrize("options", [{"g": "5"}, {"g": "7", "tune": "zerolatency", "crf": "28"}])
+def test_a_frozen_picture_is_noticed_through_an_encoder(tmp_path, shared_data, options):
     still = next(VideoFile(shared_data / "videos/side_view.mp4").frames()).to_rgb()
-    video = write_video(tmp_path / "frozen.mp4", [still] * 40, rate=5, options={"g": "5"})
+    video = write_video(tmp_path / "frozen.mp4", [still] * 40, rate=5, options=options)
     watcher = PictureWatcher()
     assert [e.kind for f in VideoFile(video).frames() for e in watcher.push(f)] == ["frozen"]
 
@@ -133,6 +140,19 @@ def test_under_masks_the_very_first_knocked_frame_is_displaced():
     feed = started(MASKED)
     feed.play([*scene(0.2, rate=10), *scene(1, CHANGES["moved", "by 4%"], rate=10)], rate=10)
     assert feed.displaced == [False] * 2 + [True] * 10
+
+
+def test_a_masked_camera_that_sways_is_watched_and_one_that_roams_is_not():
+    def sway(picture, time_s):
+        return knock(0.006 * np.sin(5 * time_s), 0, picture, time_s)
+
+    feed = Feed(MASKED)
+    feed.play(room(seed) for seed in range(20))
+    assert not feed.watcher.knows_position and not any(feed.displaced)
+    assert feed.play(scene(15, sway)) == [] and not any(feed.displaced)
+    assert feed.watcher.knows_position
+    feed.play(map(sway, scene(2, UPSIDE_DOWN), range(4)))
+    assert all(feed.displaced)
 
 
 def test_a_masked_camera_that_is_carried_off_stays_displaced():
