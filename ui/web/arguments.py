@@ -1,6 +1,7 @@
 """Checks the arguments of an endpoint against its type hints, which Gradio leaves undone."""
 
 import inspect
+import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -33,3 +34,11 @@ def validated(endpoint: Callable[..., Any]) -> Callable[..., Any]:
         return endpoint(**arguments)
 
     return checked
+
+
+def padded(body: bytes, count: int) -> bytes:
+    """A call by plain HTTP may leave out the last arguments. Null gives each its default."""
+    call = json.loads(body)
+    if not (isinstance(call, dict) and isinstance(data := call.get("data"), list)):
+        return body
+    return json.dumps(call | {"data": data + [None] * (count - len(data))}).encode()

@@ -78,9 +78,10 @@ def _application(context: AppContext, ready: Callable[[], None]) -> FastAPI:
     serving, scratch = context.serving, context.scratch
     # Gradio reads a file only below this folder, and keeps nothing elsewhere.
     os.environ["GRADIO_TEMP_DIR"] = str(scratch.root)
+    page = build_page(context)
     gradio = gr.mount_gradio_app(
         FastAPI(openapi_url=None),
-        build_page(context),
+        page,
         "/",
         root_path=serving.public_url and serving.public_url.rstrip("/"),
         footer_links=["api"],
@@ -117,7 +118,8 @@ def _application(context: AppContext, ready: Callable[[], None]) -> FastAPI:
     app.add_exception_handler(ToolsightError, _refuse)
     app.add_route("/favicon.ico", lambda _: FileResponse(STATIC / "icon.svg"))
     app.mount("/app", StaticFiles(directory=STATIC))
-    app.mount("", GradioGuard(gradio, scratch))
+    argument_counts = {str(fn.api_name): len(fn.inputs) for fn in page.fns.values()}
+    app.mount("", GradioGuard(gradio, scratch, argument_counts))
     return app
 
 

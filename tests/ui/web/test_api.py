@@ -45,6 +45,14 @@ def test_detect(client, footage):
         assert [hand["tool"] for hand in found["hands"]] == tools
 
 
+def test_a_call_by_plain_http_may_leave_out_the_last_arguments(server, footage):
+    with httpx.Client(base_url=f"{server.url}/gradio_api", timeout=45) as plain:
+        (path,) = plain.post("/upload", files={"files": footage.still.read_bytes()}).json()
+        file = {"path": path, "meta": {"_type": "gradio.FileData"}}
+        call = plain.post("/call/detect", json={"data": [file, False]}).json()
+        assert '"needle_driver"' in plain.get(f"/call/detect/{call['event_id']}").text
+
+
 def test_detect_takes_a_network_and_masks(client, footage):
     def detect(**options):
         return client.predict(handle_file(footage.still), **options, api_name="/detect")

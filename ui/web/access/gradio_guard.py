@@ -6,7 +6,7 @@ is named by an object in a call's data, even in the place of a slider's value.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Final
 
 from starlette.requests import Request
@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from toolsight.ui.web.access.bodies import read_body
+from toolsight.ui.web.arguments import padded
 from toolsight.ui.web.scratch import Scratch
 
 MAX_CALL_BYTES: Final = 256 << 10
@@ -24,8 +25,9 @@ CALLS: Final = re.compile(r"/gradio_api/(queue/join|cancel|reset/?|call/.+)")
 
 
 class GradioGuard:
-    def __init__(self, app: ASGIApp, scratch: Scratch) -> None:
-        self._app, self._scratch = app, scratch
+    def __init__(self, app: ASGIApp, scratch: Scratch, argument_counts: Mapping[str, int]) -> None:
+        """`argument_counts` are the endpoints', by name."""
+        self._app, self._scratch, self._argument_counts = app, scratch, argument_counts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -45,7 +47,8 @@ class GradioGuard:
             elif not self._names_only_own_files(body, request.state.visitor):
                 answer = PlainTextResponse("Only files that you uploaded can be used.", 403)
             else:
-                answer, receive = self._app, _replaying(body, receive)
+                count = self._argument_counts.get(path.removeprefix("/gradio_api/call/"), 0)
+                answer, receive = self._app, _replaying(padded(body, count), receive)
         return await answer(scope, receive, send)
 
     def _names_only_own_files(self, body: bytes, visitor: str) -> bool:
