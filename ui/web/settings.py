@@ -47,7 +47,7 @@ class Serving:
 
     def state_files(self, name: str) -> list[Path]:
         """Where a small file outlasts a restart, the likeliest to be writable first."""
-        from toolsight.stream.live.camera_memory import state_folder
+        from toolsight.stream.video.drawn_on import state_folder
 
         in_library = [self.library / f".{name}"] if self.library else []
         return [*in_library, state_folder() / name]

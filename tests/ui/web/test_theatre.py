@@ -55,13 +55,13 @@ def theatre(footage, tmp_path_factory):
         for step in range(10)
     ]
 
-    def clip(name, pictures, rate=10, keyframe_every=None):
-        options = {"tune": "zerolatency", "g": str(keyframe_every or rate)}
+    def clip(name, pictures, rate=10):
+        options = {"tune": "zerolatency", "g": str(rate)}
         return write_video(folder / f"{name}.mp4", pictures, rate=rate, options=options)
 
     clips = {
         "usual": clip("usual", frames),
-        "frozen": clip("frozen", [small] * 10, keyframe_every=1),
+        "frozen": clip("frozen", [small] * 10),
         "moved": clip("moved", [np.roll(frame, (60, 90), (0, 1)) for frame in frames]),
         "blurred": clip("blurred", [cv2.GaussianBlur(frame, (0, 0), 6) for frame in frames]),
     }

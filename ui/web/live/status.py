@@ -87,7 +87,9 @@ def _troubles(station: Station) -> list[str]:
 
 
 def _case(case: LiveCase | None, station: Station) -> dict[str, Any] | None:
-    return case and {
+    if case is None:
+        return None
+    return {
         "id": case.id,
         "details": dict(case.details),
         "marked": case.marked,

@@ -51,7 +51,7 @@ def add_tab(context: AppContext) -> None:
     @showing_errors
     def show(file: Path | None, kind: object, typed_threshold: object, seed: int) -> str:
         own = read_picture(file) if file else examples.still()
-        asked = cast(FaultKind, kind) if kind in ADDABLE else None
+        asked = kind if kind in ADDABLE else None
         damaged = asked and _damage(own, asked, seed)
         pixels, added = damaged or (own, None)
         found = context.models.distortions.detect(pixels, within(threshold, typed_threshold))
@@ -106,7 +106,7 @@ def add_tab(context: AppContext) -> None:
 def _damage(pixels: Pixels, kind: FaultKind, seed: int) -> Damaged | None:
     if kind not in KINDS:
         return Damaged(add_picture_fault(pixels, cast(PictureFault, kind)), None)
-    sample = distort_picture(pixels, Recipe((cast(Kind, kind),)), seed)
+    sample = distort_picture(pixels, Recipe((kind,)), seed)
     return Damaged(sample.pixels, sample.regions[0].box) if sample.regions else None
 
 
