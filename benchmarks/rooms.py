@@ -101,12 +101,11 @@ def padded_counts(data, detector, height_per_width, split="test", every=1):
 
 
 def handless_pictures(data):
+    """No network learned from these."""
     photos = enumerate(picture_files(data / "photos/voc"))
     return {
         "X-rays": picture_files(data / "xrays"),
         "photos without people": [file for n, file in photos if n not in VOC_WITH_PEOPLE],
-        "laparoscopy stills": picture_files(data / "backgrounds/tissue"),
-        "instruments": picture_files(data / "backgrounds/instruments"),
     }
 
 

@@ -22,7 +22,8 @@ from toolsight.stream.video.frame import Frame
 
 PATCH: Final = 14
 FEWEST_ROWS: Final = 4
-FAINTEST_HAND: Final = 0.08
+FAINTEST_HAND: Final = 0.1
+LIKELY_STRENGTH: Final = 0.4
 MOST_HANDS: Final = 6
 SAME_HAND_IOU: Final = 0.45
 
@@ -92,8 +93,13 @@ def _sightings(boxes: Floats, scores: Floats) -> list[Sighting]:
     found = []
     for best in distinct(boxes, strengths, FAINTEST_HAND, SAME_HAND_IOU)[:MOST_HANDS]:
         votes = strengths**2 * (overlaps(boxes, boxes[best]) - 0.5).clip(0)
-        found.append(_mean(boxes, scores, votes, min(float(strengths[best]), 1)))
+        found.append(_mean(boxes, scores, votes, _chance(float(strengths[best]))))
     return found
+
+
+def _chance(strength: float) -> float:
+    """A head learns to score a box by how well it fits, so a clear hand gets only about 0.5."""
+    return 1 - math.exp(-((strength / LIKELY_STRENGTH) ** 2))
 
 
 def merged(looks: Sequence[Sequence[Sighting]]) -> list[Sighting]:

@@ -9,7 +9,7 @@ from toolsight.stream.hands.general import Sighting, merged
 from toolsight.stream.hands.layout import find_views
 from toolsight.stream.hands.networks import Networks, best_boxes, best_scores, finds_all
 from toolsight.stream.hands.pairing import Pairing
-from toolsight.stream.hands.windows import closer, hand_size, size_of, within
+from toolsight.stream.hands.windows import MARGIN, around, closer, hand_size, size_of, within
 from toolsight.stream.settings.detection import MIN_CONFIDENCE, NetworkChoice
 from toolsight.stream.settings.view import Region
 from toolsight.stream.video.frame import Frame
@@ -18,11 +18,11 @@ BEYOND_DOUBT: Final = 0.7
 """Two hands at this score from the fast network need no second opinion."""
 FAST_HAND_SHARE: Final = 0.22
 """Of its picture's width, that a hand takes up in the fast network's training stills."""
-PATCHES_PER_HAND: Final = 7.0
+PATCHES_PER_HAND: Final = 9.0
 """Across, at which the general network sees best."""
-FEWEST_PER_HAND: Final = 4.5
-VIDEO_PATCHES: Final = (150, 220, 300)
-STILL_PATCHES: Final = (150, 220, 300, 450, 600)
+FEWEST_PER_HAND: Final = 6.5
+VIDEO_PATCHES: Final = (220, 300)
+STILL_PATCHES: Final = (300, 450, 600)
 FIRST_PATCHES: Final = 300
 HINT: Final = 0.12
 """A hand this faint is worth a closer look."""
@@ -98,10 +98,11 @@ class Surveyor:
         hands = general.look(within(frame, view), FIRST_PATCHES)
         hints = self._surgeons(frame, view, hands) or [h.box for h in hands[:2] if h.score >= HINT]
         window, patches = _fitted(view, hints, STILL_PATCHES if self._still else VIDEO_PATCHES)
-        if hints and window != view:
-            hands = general.look(within(frame, window), patches)
+        shown = within(frame, window)
+        if window != view or (self._still and patches != FIRST_PATCHES):
+            hands = general.look(shown, patches)
         if hints and self._still:
-            hands = merged([hands, general.look(within(frame, window), patches, flipped=True)])
+            hands = merged([hands, general.look(shown, patches, flipped=True)])
         if not (clear := self._surgeons(frame, view, hands)):
             return survey._replace(hands=hands)
         survey = survey._replace(hands=hands, general_window=window, patches=patches)
@@ -136,8 +137,8 @@ def _fitted(view: Region, hands: Sequence[Box], budgets: Sequence[int]) -> tuple
         return view, FIRST_PATCHES
     window, size = view, hand_size(hands)
     if area(view) * (FEWEST_PER_HAND / size) ** 2 > budgets[-1]:
-        width, height = size_of(view)
-        aspect = max(width / height, 4 / 3)
+        width, height = size_of(around(hands, MARGIN * size))
+        aspect = min(max(width / height, 1), 2)
         window = closer(view, hands, PATCHES_PER_HAND / (budgets[-1] * aspect) ** 0.5, aspect)
     wanted = area(window) * (PATCHES_PER_HAND / size) ** 2
     return window, min(budgets, key=lambda patches: abs(patches - wanted))

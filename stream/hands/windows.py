@@ -14,7 +14,7 @@ from toolsight.stream.video.geometry import Geometry
 
 MARGIN: Final = 0.5
 """Room that a window leaves around the hands, in hand sizes."""
-WORTHWHILE_ZOOM: Final = 1.35
+WORTHWHILE_ZOOM: Final = 1.2
 
 
 def within(frame: Frame, window: Region) -> Frame:
@@ -44,19 +44,17 @@ def hand_size(hands: Sequence[Box]) -> float:
 
 
 def closer(view: Region, hands: Sequence[Box], hand_share: float, aspect: float) -> Region:
-    """A window around the hands, `hand_share` of whose width a hand takes up.
+    """A window of this aspect around the hands, `hand_share` of whose width a hand takes up.
 
-    The view itself, unless that would show the hands clearly larger in a picture of this aspect.
+    The view itself, unless the window is clearly smaller.
     """
     size = hand_size(hands)
-    x1, y1, x2, y2 = _around(hands, MARGIN * size)
+    x1, y1, x2, y2 = around(hands, MARGIN * size)
     width = max(size / hand_share, x2 - x1, (y2 - y1) * aspect)
-    view_width, view_height = size_of(view)
-    if max(view_width, view_height * aspect) < WORTHWHILE_ZOOM * width:
-        return view
     left, right = _centred((x1 + x2) / 2, width, view[0], view[2])
     top, bottom = _centred((y1 + y2) / 2, width / aspect, view[1], view[3])
-    return left, top, right, bottom
+    window = left, top, right, bottom
+    return window if area(view) >= WORTHWHILE_ZOOM**2 * area(window) else view
 
 
 def widened(window: Region, view: Region, hands: Sequence[Box]) -> Region:
@@ -64,18 +62,18 @@ def widened(window: Region, view: Region, hands: Sequence[Box]) -> Region:
     if window == view or not hands:
         return window
     size = hand_size(hands)
-    if _joined(window, _around(hands, 0.1 * size), view) == window:
+    if _joined(window, around(hands, 0.1 * size), view) == window:
         return window
-    return _joined(window, _around(hands, MARGIN * size), view)
+    return _joined(window, around(hands, MARGIN * size), view)
 
 
-def _around(boxes: Sequence[Box], margin: float) -> Box:
+def around(boxes: Sequence[Box], margin: float) -> Box:
     x1, y1, x2, y2 = zip(*boxes, strict=True)
     return min(x1) - margin, min(y1) - margin, max(x2) + margin, max(y2) + margin
 
 
 def _joined(window: Region, box: Box, view: Region) -> Region:
-    x1, y1, x2, y2 = map(round, _around([window, box], 0))
+    x1, y1, x2, y2 = map(round, around([window, box], 0))
     return max(x1, view[0]), max(y1, view[1]), min(x2, view[2]), min(y2, view[3])
 
 
