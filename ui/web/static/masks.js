@@ -6,7 +6,7 @@ export class MaskEditor {
   #drawn = [];
 
   constructor(root, ask) {
-    this.bar = root.querySelector(".ts-drawing");
+    this.bar = root.querySelector(".ts-mask-bar");
     this.canvas = root.querySelector("[data-view=causal] .ts-screen canvas");
     this.sheet = root.querySelector(".ts-sheet");
     this.opener = root.querySelector(".ts-draw");
@@ -51,6 +51,7 @@ export class MaskEditor {
     this.opener.hidden = true;
     this.bar.querySelector("[value=mask]").checked = true;
     this.show(this.#status);
+    this.bar.scrollIntoView({ block: "nearest" });
   }
 
   #forget() {

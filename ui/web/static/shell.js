@@ -15,7 +15,6 @@ function keepTabInAddress(bar) {
     if (!open) return;
     if (open !== wanted()) goTo({ ...readPlace(), tab: nameOf(open) });
     document.title = `${open.textContent.trim()} · toolsight`;
-    bar.scrollTo({ left: open.offsetLeft - bar.offsetWidth / 2 + open.offsetWidth / 2 });
   }).observe(bar, { subtree: true, attributeFilter: ["aria-selected"] });
   wanted().click();
 }

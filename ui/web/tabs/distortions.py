@@ -100,6 +100,7 @@ def add_tab(context: AppContext) -> None:
     as_it_came = on([after_upload], lambda: NOTHING, outputs=[kind]).then
     triggers = [tab.select, kind.input, threshold.change, moved, as_it_came]
     on(triggers, show, [chosen, kind, threshold, seed], [result], preprocess=False)
+    on([kind.change], lambda kind: gr.update(interactive=kind in KINDS), [kind], [another])
     on([tab.select], lambda: study_section(), outputs=[study])
 
 
