@@ -19,6 +19,7 @@ from toolsight.ui.web.library.recording import Recording
 from toolsight.ui.web.library.taught import TaughtModels
 from toolsight.ui.web.scratch import without_folders
 
+COMMAND: Final = (sys.executable, "-m", "toolsight", "teach")
 UNFINISHED: Final = ".teaching-"
 
 _one_at_a_time = threading.Lock()
@@ -83,7 +84,7 @@ class Teaching:
             shutil.rmtree(folder, ignore_errors=True)
 
     def _launch(self, recordings: Sequence[Recording], out: Path) -> subprocess.Popen[str]:
-        command = [sys.executable, "-m", "toolsight", "teach", "--json-progress", "--out", str(out)]
+        command = [*COMMAND, "--json-progress", "--out", str(out)]
         if self._base:
             command += ["--model", str(self._base)]
         with out.with_name(".log").open("wb") as log:
