@@ -13,7 +13,7 @@ def models():
 @pytest.fixture(scope="session")
 def clip(tmp_path_factory):
     """Two seconds in which each frame shows its number."""
-    return write_video(tmp_path_factory.mktemp("clip") / "case.mp4", numbered(60))
+    return write_video(tmp_path_factory.mktemp("clip") / "case.mp4", numbered(60, 256, 144))
 
 
 @pytest.fixture

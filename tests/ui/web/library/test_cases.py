@@ -38,7 +38,7 @@ def test_cases_are_split_joined_trimmed_removed_started_and_ended(app):
     app.edit("day", "describe_case", case=50, values={"name": "Second try", "rating:OSATS": "21"})
     assert list(app.rows()) == ["day.mp4, case 1", "Second try"]
     table = list(csv.DictReader(io.StringIO(app.file("comparison.csv").decode())))
-    assert sorted(next(v for k, v in row.items() if "OSATS" in k) for row in table) == ["", "21.0"]
+    assert sorted(row["rating_osats"] for row in table) == ["", "21.0"]
     assert len(app.file("sutures.csv").splitlines()) == 3
 
 

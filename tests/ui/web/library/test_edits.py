@@ -146,7 +146,11 @@ def test_the_pieces_of_the_footage_hold_every_frame_once(app, tmp_path, monkeypa
         monkeypatch.setattr(media, name, 0.71)
     app.add(write_video(tmp_path / "case.mp4", numbered(60), codec=codec))
     pieces = app.read("recordings/case")["footage"]
-    shown = [number_in(picture) for one in pieces for picture in app.pictures(f"case/{one['url']}")]
+    shown = []
+    for piece in pieces:
+        # A copy may end with a later frame that its own are built on.
+        own = app.pictures(f"case/{piece['url']}")[: round(30 * (piece["end"] - piece["start"]))]
+        shown += map(number_in, own)
     assert (len(pieces), shown) == (3, list(range(60)))
 
 
