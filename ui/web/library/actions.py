@@ -144,8 +144,12 @@ class OnCase:
 
 @dataclass(frozen=True)
 class OnStep:
-    action: Literal["undo", "redo"]
+    action: Literal["undo", "redo", "unmask"]
+    """A page does not count `unmask` among its own steps: the mask may be a colleague's."""
     step: int
+
+    def uncovers(self, results: Results) -> bool:
+        return self.action != "redo" and self.step in mask_steps(results)
 
 
 @dataclass(frozen=True)
@@ -170,12 +174,17 @@ def perform(results: Results, action: Action, by: str, upload: Callable[[str], P
     """`upload` finds a file that the asker has sent."""
     if isinstance(action, OnStep):
         return Done(
-            (editing.undo if action.action == "undo" else editing.redo)(results, action.step, by)
+            (editing.redo if action.action == "redo" else editing.undo)(results, action.step, by)
         )
     if isinstance(action, FromFiles):
         return _import(results, [upload(path) for path in action.uploads], by)
     edits = action.edits(results)
     return Done(editing.edit(results, *edits, by=by) if edits else None)
+
+
+def mask_steps(results: Results) -> list[int]:
+    in_force = (action for action in results.history() if not action.undone)
+    return [one.id for one in in_force if any(isinstance(e, kinds.AddMask) for e in one.edits)]
 
 
 def _import(results: Results, files: Sequence[Path], by: str) -> Done:

@@ -9,13 +9,16 @@ from fastapi import Query, Request
 from pydantic import FiniteFloat
 from starlette.responses import JSONResponse, Response
 
+from toolsight.stream.errors import InputError
 from toolsight.stream.results.summary import Review, review
 from toolsight.stream.smoothing.raw import unsmoothed
 from toolsight.training.hands.frame_choice import pick_frames
-from toolsight.ui.web.library.actions import Action, Done, perform
+from toolsight.ui.web.library.actions import Action, Done, OnStep, perform
 from toolsight.ui.web.library.media import Media
+from toolsight.ui.web.library.recording import KEPT_HIDDEN, Recording
 from toolsight.ui.web.library.routing import Context, Json, Opened, Store, new_router, uploaded
 from toolsight.ui.web.library.view import frames_of, revision_of, view_of
+from toolsight.ui.web.results_store import ResultsStore
 
 MAX_WINDOW_S: Final = 60
 MAX_CANDIDATES: Final = 4000
@@ -48,8 +51,10 @@ def edit(request: Request, store: Store, recording: Opened, sent: Ticketed) -> R
     results, done = recording.results, Done(None)
     with recording.editing:
         if sent.ticket not in recording.tickets:
+            _require_right_to(sent.edit, store, recording)
             done = perform(results, sent.edit, request.state.user, partial(uploaded, request))
-            recording.tickets[sent.ticket] = done.edited and done.edited.action_id
+            step = done.edited and done.edited.action_id
+            recording.tickets[sent.ticket] = None if isinstance(sent.edit, OnStep) else step
             recording.export_soon()
         revision = revision_of(store, recording)
         found = Review(*done.edited[1:]) if done.edited else review(results)
@@ -100,3 +105,11 @@ def suggestion(context: Context, store: Store, recording: Opened, time: FiniteFl
         for hand, tool in zip(found.hands, told or [None, None], strict=True)
         if hand.box
     ]
+
+
+def _require_right_to(action: Action, store: ResultsStore, recording: Recording) -> None:
+    """A mask may be taken off an upload, or by the page that has just drawn it."""
+    if isinstance(action, OnStep) and action.uncovers(recording.results):
+        is_upload = store.is_upload(recording.results.source_path())
+        if not is_upload and action.step not in recording.tickets.values():
+            raise InputError(KEPT_HIDDEN)

@@ -20,9 +20,7 @@ from toolsight.ui.web.library.catalog import Listing, Stamp
 from toolsight.ui.web.library.routing import Context, Json, Store, named_recording, new_router
 from toolsight.ui.web.library.taught import taught_at
 
-CURE: Final = (
-    "./run teach --help\n# or, where it was installed with pip:\npip install 'toolsight[train]'"
-)
+CURE: Final = "./run teach              # in toolsight's folder; or else\npip install '.[train]'"
 
 router = new_router("/api")
 

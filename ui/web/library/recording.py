@@ -20,6 +20,7 @@ MAX_OPEN: Final = 32
 EXPORT_AFTER_S: Final = 20
 """Without further edits. Writing the tables would slow down the next one."""
 NO_SOURCE: Final = "The video of these results is not on the server, or has been moved."
+KEPT_HIDDEN: Final = "What was hidden in these results elsewhere cannot be uncovered here."
 
 log = logging.getLogger("toolsight")
 

@@ -9,10 +9,13 @@ from fastapi import Request
 from toolsight.stream.common.boxes import Box
 from toolsight.stream.errors import InputError
 from toolsight.stream.report.wording import duration
+from toolsight.stream.results.manifest import Manifest
 from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.detection import NetworkChoice
 from toolsight.stream.settings.smoothing import Method, parse_delay
-from toolsight.stream.settings.view import Area
+from toolsight.stream.settings.view import Area, View
 from toolsight.ui.web import examples
+from toolsight.ui.web.library.recording import KEPT_HIDDEN
 from toolsight.ui.web.library.routing import Context, Json, Opened, Store, new_router, uploaded
 from toolsight.ui.web.results_store import Entry, ResultsStore
 
@@ -60,6 +63,21 @@ class OtherAnalysis:
     crop: Box | None = None
     whole: bool = False
     """Drops the crop."""
+    network: NetworkChoice | None = None
+    track: str | None = None
+    fps: str | None = None
+    """As it was typed. Blank is the file's own."""
+
+    def applied_to(self, view: View, manifest: Manifest) -> View:
+        given = {"mirror": self.mirror, "hands_only": self.hands_only}
+        changes: Json = {name: on for name, on in given.items() if on is not None}
+        for name, text in {"track": self.track, "fps": self.fps}.items():
+            if text is not None:
+                changes[name] = text.strip().replace(",", ".") or None
+        if self.crop or self.whole:
+            crop = self.crop and _within(self.crop, manifest.region)
+            changes["crop"] = crop and Area(crop, manifest.picture_wh)
+        return replace(view, **changes)
 
 
 @router.get("/recordings")
@@ -109,17 +127,14 @@ def smooth(store: Store, recording: Opened, other: OtherSmoothing) -> None:
 @router.post("/recordings/{name}/analyse")
 def analyse(store: Store, recording: Opened, other: OtherAnalysis) -> None:
     manifest = recording.results.manifest
-    before = manifest.settings.view
-    flags = {"mirror": other.mirror, "hands_only": other.hands_only}
-    view = replace(before, **{name: on for name, on in flags.items() if on is not None})
-    if other.crop:
-        view = replace(view, crop=Area(_within(other.crop, manifest.region), manifest.picture_wh))
-    elif other.whole:
-        view = replace(view, crop=None)
+    settings = manifest.settings
+    before, view = settings.view, other.applied_to(settings.view, manifest)
     uncovers = (before.crop and not view.crop) or (before.hands_only and not view.hands_only)
-    if uncovers and not store.is_upload(recording.results.source_path()):
-        raise InputError("What was hidden when these results were made cannot be uncovered here.")
-    store.analyse_again(recording, replace(manifest.settings, view=view), other.model)
+    is_upload = store.is_upload(recording.results.source_path())
+    if (uncovers or view.track != before.track) and not is_upload:
+        raise InputError(KEPT_HIDDEN)
+    detection = replace(settings.detection, network=other.network or settings.detection.network)
+    store.analyse_again(recording, replace(settings, view=view, detection=detection), other.model)
 
 
 def _add(store: ResultsStore, files: list[Path], new: NewRecording) -> Json:

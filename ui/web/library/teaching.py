@@ -19,7 +19,8 @@ from toolsight.ui.web.library.recording import Recording
 from toolsight.ui.web.library.taught import TaughtModels
 from toolsight.ui.web.scratch import without_folders
 
-COMMAND: Final = (sys.executable, "-m", "toolsight", "teach")
+COMMAND: Final = (sys.executable, "-P", "-m", "toolsight", "teach")
+"""With -P, no file in the working folder can stand in for a library."""
 UNFINISHED: Final = ".teaching-"
 
 _one_at_a_time = threading.Lock()

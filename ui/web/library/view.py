@@ -17,6 +17,7 @@ from toolsight.stream.results.folder import Results
 from toolsight.stream.results.summary import Review
 from toolsight.stream.tracking import edits as kinds
 from toolsight.stream.tracking.series import Series
+from toolsight.ui.web.library.actions import mask_steps
 from toolsight.ui.web.library.exports import offered
 from toolsight.ui.web.library.media import Media
 from toolsight.ui.web.library.recording import NO_SOURCE, Recording
@@ -39,7 +40,7 @@ def view_of(store: ResultsStore, recording: Recording, found: Review, revision: 
     flags = {attempt.case_number: attempt.flags for attempt in attempts_of(results, cases)}
     # A hand without a tool comes first, so that its key is the same for every model.
     tools = dict.fromkeys([*sorted(manifest.tools, key=EMPTY.__ne__), *kinds.added_tools(edits)])
-    segments = series.segments()
+    segments, is_upload = series.segments(), store.is_upload(media.source)
     return {
         "revision": revision,
         "created": manifest.created,
@@ -77,7 +78,8 @@ def view_of(store: ResultsStore, recording: Recording, found: Review, revision: 
         "settings": manifest.settings.to_summary(),
         "model": listing and listing.model,
         "can_analyse": bool(media.source) and manifest.start_utc_s is None,
-        "can_uncover": store.is_upload(media.source),
+        "can_uncover": is_upload,
+        "last_mask": max(mask_steps(results), default=None) if is_upload else None,
         "downloads": offered(results, media),
     }
 

@@ -66,7 +66,7 @@ def test_the_true_timeline_is_reached_by_keyboard_in_25_actions(page, shared_dat
     assert len(actions) <= 25
     for action in actions:
         to_frame(page, action) if isinstance(action, int) else page.keyboard.press(action)
-    expect(page.locator("#figures")).to_contain_text("100% checked by a person · no doubts left")
+    expect(page.locator("#figures")).to_contain_text("100% checked by a person · no doubts")
     assert {hand: segments(page, hand) for hand in truth} == truth
     expect(figure(page, "Sutures")).to_have_text("1")
     expect(figure(page, "Tool changes")).to_have_text("9")
@@ -173,7 +173,7 @@ def test_boxes_masks_and_the_crop_are_drawn_on_the_picture(page, lab, tmp_path):
     expect(page.get_by_label("Frame", exact=True)).to_have_value("12")
     click(page, "Box this frame")
     expect(page.get_by_role("button", name="No hand here")).to_be_enabled()
-    picture, results = page.locator(".ts-drawing"), Results(lab.library / "blank")
+    picture, results = page.locator(".ts-sketch"), Results(lab.library / "blank")
     drag(page, picture, (0.3, 0.25), (0.4, 0.5))
     drag(page, picture, (0.6, 0.25), (0.7, 0.5))
     drag(page, picture, (0.65, 0.4), (0.65, 0.65))
@@ -240,7 +240,7 @@ def test_a_case_is_named_rated_and_found_in_the_library_which_stays_fresh(page, 
     page.get_by_label("Find a case").fill("knots")
     page.get_by_role("link", name="<b>Ann</b>").click()
     trainee = page.frame_locator("#library iframe")
-    expect(trainee.locator("body")).to_contain_text("staff")
+    expect(trainee.locator("body")).to_contain_text("reference 14.0 s")
     trainee.locator("li", has_text="Cut closer").get_by_role("link").click()
     expect(page.get_by_label("Time", exact=True)).to_have_value("0:13.50")
 

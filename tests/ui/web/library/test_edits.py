@@ -13,9 +13,11 @@ from PIL import Image
 from tests.media import number_in, numbered, write_video
 from tests.stream.results.scripted import write_results
 from toolsight.stream.analysis.recording import analyze
+from toolsight.stream.results.editing import edit
 from toolsight.stream.results.folder import Results
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.view import View
+from toolsight.stream.tracking.edits import AddMask
 from toolsight.stream.video.writer import VideoWriter
 from toolsight.ui.web.library import media
 
@@ -85,7 +87,7 @@ def test_a_changed_table_in_the_folder_shows_when_the_recording_is_opened(app, s
 
 
 @pytest.mark.parametrize(
-    ("edit", "cause"),
+    ("wish", "cause"),
     [
         ({"action": "tool", "start": 1, "end": 2, "tool": "spoon"}, "must be one of"),
         ({"action": "undo", "step": 9}, "one has no edit numbered 9"),
@@ -96,14 +98,14 @@ def test_a_changed_table_in_the_folder_shows_when_the_recording_is_opened(app, s
         ({"action": "remove_case", "case": 99}, "changed meanwhile"),
     ],
 )
-def test_a_bad_edit_names_its_cause_and_no_folder(app, scripted, edit, cause):
-    refusal = app.refusal("recordings/one/edits", ticket="t", edit=edit)
+def test_a_bad_edit_names_its_cause_and_no_folder(app, scripted, wish, cause):
+    refusal = app.refusal("recordings/one/edits", ticket="t", edit=wish)
     assert cause in refusal and "/" not in refusal and not scripted.history()
 
 
 def test_a_call_of_the_wrong_form_or_size_is_refused(app, scripted):
-    for edit, status in ({"action": "tool", "start": "x"}, 422), ({"text": "x" * 2**20}, 413):
-        sent = {"ticket": "t", "edit": edit}
+    for wish, status in ({"action": "tool", "start": "x"}, 422), ({"text": "x" * 2**20}, 413):
+        sent = {"ticket": "t", "edit": wish}
         assert app.post("/api/recordings/one/edits", json=sent).status_code == status
 
 
@@ -134,10 +136,26 @@ def test_a_mask_that_is_added_hides_its_pixels_everywhere(app, white, models, st
 def test_what_the_command_line_hid_cannot_be_uncovered_on_the_page(app, white, models):
     view = View(crop=(0, 0, 64, 48), hands_only=True)
     analyze(white, app.folder, Analysis(view=view, video=False), models.hands)
-    for wish in {"whole": True}, {"hands_only": False}:
+    for wish in {"whole": True}, {"hands_only": False}, {"track": "2"}:
         assert "cannot be uncovered" in app.refusal("recordings/white/analyse", **wish)
+    undo = {"action": "undo", "step": edit(app.folder / "white", AddMask((0, 0, 9, 9))).action_id}
+    assert "cannot be uncovered" in app.refusal("recordings/white/edits", ticket="t", edit=undo)
+    app.edit("white", "undo", step=app.edit("white", "masks", boxes=[MASK])["step"])
     app.call("recordings/white/analyse", crop=[16, 16, 128, 96])
     assert app.read(f"recordings/{app.settled('white')}")["region"] == [16, 16, 64, 48]
+
+
+def test_a_mask_on_an_upload_can_be_taken_back(app, white):
+    step = app.edit(app.add(white), "masks", boxes=[MASK])["view"]["last_mask"]
+    assert app.edit("white", "unmask", step=step)["view"]["last_mask"] is None
+    assert app.pictures("white/footage-0.mp4")[0].min() > 200
+
+
+def test_a_file_without_times_is_given_its_frame_rate(app, tmp_path):
+    app.add(write_video(tmp_path / "raw.mjpeg", numbered(20), codec="mjpeg", pix_fmt="yuvj420p"))
+    assert "fps must be" in app.refusal("recordings/raw/analyse", fps="fast")
+    app.call("recordings/raw/analyse", fps="12,5", track="")
+    assert app.read(f"recordings/{app.settled('raw')}")["end"] == pytest.approx(1.6)
 
 
 @pytest.mark.parametrize("codec", ["libx264", "mpeg4"])

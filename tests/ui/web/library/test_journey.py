@@ -35,7 +35,7 @@ def test_upload_correct_box_teach_and_analyse_again(visit, footage, tmp_path):
                 page.once("dialog", lambda question: question.accept("Skin hook"))
                 click(page, "New tool")
             boxes = "Left: forceps; Right: skin hook"
-            expect(page.locator(".ts-drawing")).to_have_attribute("data-boxes", boxes)
+            expect(page.locator(".ts-sketch")).to_have_attribute("data-boxes", boxes)
             page.keyboard.press("Enter")
         click(page, "Go on to teach")
 

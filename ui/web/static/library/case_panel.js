@@ -12,7 +12,8 @@ const FIELDS = { name: "Name of the case", person: "Person", group: "Group", tas
 
 export function casePanel(session, player, signal) {
   const [head, form, foot, lists] = [el("div.ts-stack"), el("div.ts-form"), el("div.ts-stack"), el("div", { hidden: true })];
-  const current = () => session.view.cases.find(({ start, end }) => start - 1e-3 <= player.now && player.now < end);
+  // Its end counts too, since the playhead lies there after a trim.
+  const current = () => session.view.cases.findLast(({ start, end }) => start - 1e-3 <= player.now && player.now <= end + 0.1);
   const here = (action) => () => session.edit(action, { time: player.now });
   let shown = null;
   let ratings = [];

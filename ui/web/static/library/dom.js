@@ -70,6 +70,7 @@ export function menu(title, ...items) {
 }
 
 addEventListener("click", (event) => {
+  if (!event.isTrusted) return; // The page clicks its own tabs whenever the address changes.
   for (const open of document.querySelectorAll(".ts-menu[open]")) {
     if (!open.contains(event.target) || event.target.closest("a")) open.open = false;
   }

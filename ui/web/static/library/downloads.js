@@ -21,6 +21,7 @@ export function download(session, title, file) {
         link.textContent = `${title}: preparing${share ? `, ${percent(share)}` : "…"}`;
         await new Promise((wake) => setTimeout(wake, ASK_EVERY_MS));
       }
+      link.closest(".ts-menu")?.removeAttribute("open");
       el("a", { href, download: "" }).click();
     } catch (error) {
       session.complain(error.message);

@@ -2,6 +2,7 @@
 import { goTo } from "../place.js";
 import { button, el, field, fill, fillIfChanged, link, menu, named, primary, problem, select, tick } from "./dom.js";
 import { get, inUrl, keepFresh, post } from "./server.js";
+import { BUNDLED } from "./settings.js";
 import { lessonTable, teachCard } from "./teach.js";
 
 const REFRESH_MS = 2500;
@@ -52,7 +53,7 @@ export function mount(element) {
   }
 
   function feedsCard({ taught, feeds }) {
-    const options = [["", "The standard model"], ...taught.map(({ name }) => [name, name])];
+    const options = [BUNDLED, ...taught.map(({ name }) => [name, name])];
     const choice = ([feed, value]) =>
       field(named(feed), select(options, { value, onchange: ({ target }) => attempt("models/feed", { feed, model: target.value }) }));
     return el("section.ts-card.ts-model", {}, el("h2", {}, "The model of each feed"), el("div.ts-row", {}, Object.entries(feeds).map(choice)));

@@ -18,7 +18,7 @@ export function figuresPanel(session, signal) {
   const element = el("div.ts-stack", { id: "figures" });
   session.watch(() => {
     const { figures, checked_share: share, doubtful, remarks } = session.view;
-    const doubts = doubtful.length ? `${count(doubtful.length, "doubt")} left` : "no doubts left";
+    const doubts = doubtful.length ? `${count(doubtful.length, "doubt")} left` : "no doubts";
     fillIfChanged(element, [figures, share, doubts, remarks], () => [
       el("div", {}, el("p", {}, el("b", {}, `${percent(share)} checked`), ` by a person · ${doubts}`), progress(share)),
       figureList(figures),

@@ -143,8 +143,7 @@ export class Player extends EventTarget {
       this.playButton,
       button("›", () => this.step(1), { "aria-label": "One frame on", title: "One frame on (→)" }),
       this.timeField,
-      el("small", {}, "frame"),
-      this.frameField,
+      el("span.ts-row", {}, el("small", {}, "frame"), this.frameField),
       select(SPEEDS.map((speed) => [speed, `${speed}×`]), { value: 1, "aria-label": "Speed", onchange }),
     );
   }

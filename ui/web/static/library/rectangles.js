@@ -11,7 +11,7 @@ const CURSORS = { 0: "ew", 2: "ew", 1: "ns", 3: "ns", "0,1": "nwse", "2,3": "nws
 
 // An item is any object with a `box`, in the picture's pixels.
 export class Rectangles {
-  #canvas = el("canvas.ts-drawing", { tabIndex: 0, role: "application", "aria-label": "The picture, on which boxes are drawn" });
+  #canvas = el("canvas.ts-sketch", { tabIndex: 0, role: "application", "aria-label": "The picture, on which boxes are drawn" });
   #picture = el("img", { alt: "" });
   #message = el("p");
   #drawn = null;

@@ -6,8 +6,9 @@ import { get, post } from "./server.js";
 import { send } from "../upload.js";
 
 const SMOOTHERS = [["markov", "Markov model"], ["window", "Window rules"], ["none", "No smoothing"]];
+const NETWORKS = [["auto", "Automatic"], ["fast", "Fast"], ["general", "General"]];
 const DELAYS_S = [0, 0.5, 1, 2, 5];
-export const BUNDLED = ["", "The standard model"];
+export const BUNDLED = ["", "Standard"];
 
 // `started` is called when a job on this recording has begun.
 export function settingsView(session, signal, started) {
@@ -59,6 +60,7 @@ function hidingCard(session, signal, act) {
       el("div.ts-row", {}, mode("mask", "Draw a mask"), session.view.can_analyse && mode("crop", "Draw the crop")),
       el("div.ts-bar", {}, link("Add one in the middle", withoutPointer), rectangles.selected && link("Delete it", remove)),
       primary(crop ? "Apply and analyse again" : "Apply the masks", apply, { disabled: !masks && !crop }),
+      session.view.last_mask && link("Take back the last masks", () => session.edit("unmask", { step: session.view.last_mask })),
       session.view.can_uncover && session.view.settings.crop && link("Use the whole picture again", () => act("analyse", { whole: true })),
     );
   }
@@ -70,8 +72,7 @@ function hidingCard(session, signal, act) {
   const picture = el("section.ts-card.ts-player", {}, rectangles.element, el("div.ts-row", {}, moment));
   const element = el("div.ts-check", {}, picture, el("aside.ts-card.ts-panel", {}, el("div.ts-panel-body", {}, controls)));
   onKeys(element, signal, ({ key }) => ["Delete", "Backspace"].includes(key) && (remove(), true));
-  session.watch(moment.onchange, signal);
-  show();
+  session.watch(() => [moment.onchange(), show()], signal);
   return element;
 }
 
@@ -96,8 +97,27 @@ function analysisCard(session, act) {
   get("models").then(({ taught }) => {
     model.append(...taught.map(({ name }) => el("option", { value: name, selected: name === used }, name)));
   }, () => {});
-  const analyse = () => act("analyse", { model: model.value, mirror: mirror.control.checked, hands_only: handsOnly.control.checked });
-  return card("Analysis", "Looks at the video again. Your corrections stay.", field("Model", model), mirror, handsOnly, button("Analyse again", analyse));
+  const network = select(NETWORKS, { value: settings.network });
+  const number = (value) => el("input", { type: "text", inputMode: "decimal", placeholder: "as in the file", value: value ?? "" });
+  const [track, fps] = [number(settings.track), number(settings.fps)];
+  const analyse = () =>
+    act("analyse", {
+      model: model.value,
+      network: network.value,
+      mirror: mirror.control.checked,
+      hands_only: handsOnly.control.checked,
+      track: track.value,
+      fps: fps.value,
+    });
+  const ofUploads = canUncover && [field("Video track", track), field("Frame rate (fps)", fps)];
+  return card(
+    "Analysis",
+    "Looks at the video again. Your corrections stay.",
+    el("div.ts-form", {}, field("Model", model), field("Network", network), ofUploads),
+    mirror,
+    handsOnly,
+    button("Analyse again", analyse),
+  );
 }
 
 function importCard(session) {

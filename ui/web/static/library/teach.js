@@ -35,7 +35,7 @@ export function teachCard(recording, signal, changed) {
       [frames && `${count(frames, "frame")} with boxes`, checked && `${clock(checked)} of checked timeline`].filter(Boolean).join(", ") ||
       "no labels yet, so only the general network's word";
     const choice = (source) =>
-      tick([named(source.title), el("small", {}, about(source))], {
+      tick(el("span", {}, named(source.title), " ", el("small", {}, about(source))), {
         value: source.name,
         checked: !(unticked.get(source.name) ?? (recording ? source.name !== recording : false)),
         onchange: ({ target }) => unticked.set(source.name, !target.checked),
