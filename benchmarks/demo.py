@@ -9,12 +9,12 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
+from toolsight.stream.analysis.rebuilding import rebuild
 from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.common.boxes import iou
 from toolsight.stream.demo.clips import write_clip
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.settings.analysis import Analysis
-from toolsight.stream.smoothing.methods import unsmoothed
 
 TARGET = 0.97
 FIRST_SEED = 100
@@ -26,7 +26,7 @@ def measure(seed: int, detector: HandDetector) -> tuple[float, ...]:
         clip = write_clip(Path(folder, "clip.mp4"), seed, SECONDS)
         results = analyze(clip.video, folder, Analysis(video=False), detector)
         states = list(results.states())
-        raw = [unsmoothed(seen, detector.tools) for seen in results.observations() if seen]
+        raw = list(rebuild(results.folder, "none").results.states())
     overlap = fmean(
         iou(true.box, hand.box) if hand.box else 0
         for truth, state in zip(clip.truth, states, strict=True)

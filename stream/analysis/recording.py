@@ -13,7 +13,7 @@ from toolsight.stream.analysis.annotating import Annotation, draw_video
 from toolsight.stream.common.arrays import Pixels
 from toolsight.stream.common.files import PathLike
 from toolsight.stream.common.progress import Progress, no_progress
-from toolsight.stream.distortions.watcher import PictureWatcher
+from toolsight.stream.distortions.watcher import CHECK_EVERY_S, PictureWatcher
 from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import HandState
@@ -259,7 +259,10 @@ def _record(
             path = recorder.folder / names.VIDEO
             video = stack.enter_context(Annotation(path, source, tracker.delay, settings))
         watcher = stack.enter_context(closing(PictureWatcher(settings.health, detector.device)))
-        pipeline = stack.enter_context(_pipeline(source, detector, settings, all_pixels=draws))
+        # The watcher's frames must be decoded, or a fault's time would depend on --no-video.
+        looks = settings.detection.looks
+        all_pixels = draws or (isinstance(looks, float) and looks * CHECK_EVERY_S % 1 > 0)
+        pipeline = stack.enter_context(_pipeline(source, detector, settings, all_pixels))
 
         def emit(states: list[HandState]) -> None:
             recorder.add(states)

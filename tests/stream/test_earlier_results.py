@@ -16,6 +16,8 @@ from toolsight.stream.analysis.recording import analyze_unless_finished
 from toolsight.stream.results.editing import edit
 from toolsight.stream.tracking.edits import AddMask
 
+pytestmark = pytest.mark.slow
+
 TABLES_ONLY = Analysis(video=False)
 
 

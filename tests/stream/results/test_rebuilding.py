@@ -235,6 +235,19 @@ def test_a_mask_can_be_added(filmed, has_source):
     assert [video.name for video in folder.glob("*.mp4")] == ["annotated.mp4"]
 
 
+def test_a_live_cases_own_clip_is_masked_and_a_users_video_never(filmed, tmp_path):
+    _, source = filmed
+    original, folder = source.read_bytes(), tmp_path / "live"
+    folder.mkdir()
+    clip = shutil.copy(source, folder / "footage.mp4")
+    seen = observations([("forceps", 0.5)], [("empty", 0.5)])
+    write_results(folder, seen, source=describe_source(clip, folder), run="0" * 8)
+    assert rebuild(folder, masks=[(0, 0, 160, 120)]).results.source_path() == clip
+    assert last_picture(clip)[:100, :150].max() < 12 < 100 < last_picture(clip)[:100, 200:].min()
+    rebuild(filmed[0], masks=[(0, 0, 160, 120)])
+    assert source.read_bytes() == original
+
+
 @pytest.mark.parametrize(
     ("name", "damage", "cause"),
     [

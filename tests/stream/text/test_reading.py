@@ -9,7 +9,7 @@ from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.settings.analysis import parse_time
 from toolsight.stream.settings.smoothing import parse_delay
 from toolsight.stream.settings.view import parse_region
-from toolsight.stream.text.reading import read_config, read_table
+from toolsight.stream.text.reading import canonical_name, read_config, read_table
 from toolsight.stream.text.writing import write_table
 
 
@@ -105,3 +105,10 @@ def test_any_option_is_parsed_or_refused(text):
 
 def test_times_as_people_type_them():
     assert [parse_time(text) for text in ("90", "1:30", "1:01:30.5")] == [90, 90, 3690.5]
+
+
+def test_accents_and_vowel_signs_stay_in_their_words():
+    assert (
+        canonical_name("Pince a\N{COMBINING GRAVE ACCENT} disse\u0301quer") == "pince_à_disséquer"
+    )
+    assert canonical_name("कैंची") == "कैंची"

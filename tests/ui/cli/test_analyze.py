@@ -10,10 +10,13 @@ from PIL import Image
 from tests.media import numbered, quadrants, write_video
 from tests.needs import command, toolsight
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["two words", "ניתוח", "手术", "100%d", "[1]", "case:1", "=SUM(A1)", "<b>bold"]
 
 
-def test_an_archive_with_odd_names_litter_twins_and_failures(tmp_path):
+def test_an_archive_with_odd_names_litter_twins_and_failures(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # As for redirected output on Windows.
     archive = tmp_path / "archive"
     (archive / "day 2").mkdir(parents=True)
     for name in NAMES:
@@ -21,7 +24,7 @@ def test_an_archive_with_odd_names_litter_twins_and_failures(tmp_path):
     write_video(archive / "day 2/two words.mp4", numbered(3))
     for litter in "._x.mp4", "Thumbs.db", "empty.mp4":
         (archive / litter).touch()
-    call = "analyze", ".", "gone.mp4", "--out", "results"
+    call = "analyze", ".", "gone.mp4", "--network", "fast", "--out", "results"
 
     first = toolsight(*call, cwd=archive)
     assert first.returncode == 1
@@ -42,7 +45,14 @@ def test_an_archive_with_odd_names_litter_twins_and_failures(tmp_path):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_never_looks_complete_and_is_redone(tmp_path, stop):
     out = tmp_path / "out"
-    call = "analyze", write_video(tmp_path / "a.mp4", numbered(150)), "--out", out
+    call = (
+        "analyze",
+        write_video(tmp_path / "a.mp4", numbered(150)),
+        "--network",
+        "fast",
+        "--out",
+        out,
+    )
     with subprocess.Popen(command(*call), stderr=subprocess.PIPE, text=True) as run:
         while not list(out.glob("*/observations.bin")):
             assert run.poll() is None
@@ -61,8 +71,8 @@ def test_an_interrupted_run_never_looks_complete_and_is_redone(tmp_path, stop):
     ("flags", "cause"),
     [
         (["--delay", "soon"], "seconds or 'all'"),
-        (["--delay", "-1"], "0 or more"),
-        (["--crop", "1,2,3"], "not a region"),
+        (["--looks", "0"], "at least 1"),
+        (["--window", "votes=7"], "needs --smoother window"),
         (["--mask", "9,9,1,1"], "not a region"),
         (["--start", "1:00", "--end", "30"], "between 0 and the end"),
     ],
