@@ -13,7 +13,7 @@ from toolsight.stream.hands.windows import hand_size, size_of
 from toolsight.stream.settings.detection import MIN_CONFIDENCE
 from toolsight.stream.video.geometry import Geometry
 
-LEAST_ALONE: Final = 0.4
+LEAST_ALONE: Final = 0.5
 LEAST_BESIDE: Final = MIN_CONFIDENCE
 """The scores that make a sighting the first hand, and its partner."""
 RUNNER_UP: Final = 0.8 * MIN_CONFIDENCE

@@ -99,10 +99,13 @@ class Surveyor:
         hints = self._surgeons(frame, view, hands) or [h.box for h in hands[:2] if h.score >= HINT]
         window, patches = _fitted(view, hints, STILL_PATCHES if self._still else VIDEO_PATCHES)
         shown = within(frame, window)
-        if window != view or (self._still and patches != FIRST_PATCHES):
-            hands = general.look(shown, patches)
         if hints and self._still:
-            hands = merged([hands, general.look(shown, patches, flipped=True)])
+            looks = [hands, general.look(shown, patches, flipped=True)]
+            if (window, patches) != (view, FIRST_PATCHES):
+                looks.append(general.look(shown, patches))
+            hands = merged(looks)
+        elif window != view:
+            hands = general.look(shown, patches)
         if not (clear := self._surgeons(frame, view, hands)):
             return survey._replace(hands=hands)
         survey = survey._replace(hands=hands, general_window=window, patches=patches)
