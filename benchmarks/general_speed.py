@@ -19,6 +19,10 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10)
     call = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        # First, since a child's peak starts at its parent's size.
+        short = looped(call.video, 4, Path(scratch) / "short.mp4")
+        peak_mb = cost_of("analyze", short, "--out", scratch).peak_mb
+        print(f"peak memory, with the annotated video: {peak_mb:.0f} MB (target {MAX_PEAK_MB})")
         video = looped(call.video, call.seconds, Path(scratch) / "clip.mp4")
         detector = toolsight.HandDetector(device="cpu")
         detector.load()
@@ -35,9 +39,6 @@ def main() -> None:
         times = [look.time_s for look in looks if look.network == "general" and look.time_s >= 2]
         rate = (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0
         print(f"live, after its first 2 s: {rate:.1f} looks a second (target {LEAST_LOOKS_PER_S})")
-        short = looped(call.video, 4, Path(scratch) / "short.mp4")
-        peak_mb = cost_of("analyze", short, "--out", scratch).peak_mb
-        print(f"peak memory, with the annotated video: {peak_mb:.0f} MB (target {MAX_PEAK_MB})")
 
 
 if __name__ == "__main__":

@@ -27,4 +27,5 @@ class FakeDetector(HandDetector):
             fast_input_wh=(384, 288),
             head=self.general,
             general=self.general,
+            general_is_loaded=False,
         )

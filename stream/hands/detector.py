@@ -69,6 +69,11 @@ class HandDetector:
         found = {"name": f"{file.resolve().parent.name}/{file.name}", "sha256": _digest(file)}
         return found | ({"general_sha256": _digest(head)} if head else {})
 
+    @property
+    def general_is_loaded(self) -> bool:
+        """It takes about 100 MB."""
+        return self.has_general and self._networks.general_is_loaded
+
     def load(self) -> None:
         """Loads the general network now, so that no live feed has to wait for it."""
         if self.has_general and self.network != "fast":

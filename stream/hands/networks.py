@@ -49,6 +49,10 @@ class Networks:
         return self.fast.input_wh if self.fast else (384, 288)
 
     @property
+    def general_is_loaded(self) -> bool:
+        return self._general is not None
+
+    @property
     def general(self) -> GeneralNetwork:
         """Loaded at its first use, which never comes where the fast network fits."""
         with self._loading:

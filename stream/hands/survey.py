@@ -7,7 +7,7 @@ from toolsight.stream.common.boxes import Box, area
 from toolsight.stream.hands.fast import Candidates
 from toolsight.stream.hands.general import Sighting, merged
 from toolsight.stream.hands.layout import find_views
-from toolsight.stream.hands.networks import Networks, best_boxes, best_scores, finds_all
+from toolsight.stream.hands.networks import SURE, Networks, best_boxes, best_scores, finds_all
 from toolsight.stream.hands.pairing import Pairing
 from toolsight.stream.hands.windows import MARGIN, around, closer, hand_size, size_of, within
 from toolsight.stream.settings.detection import MIN_CONFIDENCE, NetworkChoice
@@ -96,7 +96,8 @@ class Surveyor:
     def _with_general(self, frame: Frame, survey: Survey) -> Survey:
         general, view = self._networks.general, survey.view
         hands = general.look(within(frame, view), FIRST_PATCHES)
-        hints = self._surgeons(frame, view, hands) or [h.box for h in hands[:2] if h.score >= HINT]
+        hints = self._surgeons(frame, view, hands, MIN_CONFIDENCE)
+        hints = hints or [hand.box for hand in hands[:2] if hand.score >= HINT]
         window, patches = _fitted(view, hints, STILL_PATCHES if self._still else VIDEO_PATCHES)
         shown = within(frame, window)
         if hints and self._still:
@@ -106,7 +107,7 @@ class Surveyor:
             hands = merged(looks)
         elif window != view:
             hands = general.look(shown, patches)
-        if not (clear := self._surgeons(frame, view, hands)):
+        if not (clear := self._surgeons(frame, view, hands, SURE)):
             return survey._replace(hands=hands)
         survey = survey._replace(hands=hands, general_window=window, patches=patches)
         return self._judged(frame, survey, clear)
@@ -115,7 +116,7 @@ class Surveyor:
         """Gives the fast network a second chance on hands that are too small for it."""
         width, height = self._networks.fast_input_wh
         window = closer(survey.view, hands, FAST_HAND_SHARE, width / height)
-        if window != survey.view:
+        if window != survey.view and not finds_all(survey.fast, hands):
             (fast,) = self._networks.look_fast([within(frame, window)])
             if sum(best_scores(fast)) > sum(best_scores(survey.fast)):
                 survey = survey._replace(fast=fast, fast_window=window)
@@ -123,9 +124,9 @@ class Surveyor:
         return survey._replace(fits=fits)
 
     @staticmethod
-    def _surgeons(frame: Frame, view: Region, hands: Sequence[Sighting]) -> list[Box]:
+    def _surgeons(frame: Frame, view: Region, hands: Sequence[Sighting], least: float) -> list[Box]:
         chosen = Pairing().choose(hands, within(frame, view).geometry, frame.time_s)
-        return best_boxes(chosen, MIN_CONFIDENCE)
+        return best_boxes(chosen, least)
 
 
 def _clearest(surveys: Sequence[Survey]) -> Survey:

@@ -20,7 +20,7 @@ PATIENCE_S: Final = 0.1
 """A live look that has not begun by then passes to a newer frame."""
 LIVE_LENGTH: Final = 45
 """Frames that may wait behind a slow look."""
-BYTES_PER_LANE: Final = 22 << 20
+BYTES_PER_LANE: Final = 16 << 20
 FRAMES_PER_LANE: Final = (4, 16)
 
 

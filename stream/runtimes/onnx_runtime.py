@@ -11,7 +11,7 @@ import onnxruntime
 
 from toolsight.stream.common.arrays import Array
 from toolsight.stream.errors import DeviceError
-from toolsight.stream.models.folder import BATCH_AXIS
+from toolsight.stream.models.folder import BATCH_AXIS, backbone_file
 from toolsight.stream.runtimes.batches import in_fixed_batches
 from toolsight.stream.runtimes.contract import Signature
 
@@ -42,8 +42,10 @@ def open_session(file: Path, hardware: Hardware, threads: int, batch_size: int =
             onnxruntime.preload_dlls()
         tuning = {"enable_cuda_graph": str(int(batch_size > 0)), "prefer_nhwc": "1"}
         providers.insert(0, (CUDA, tuning))
+    # As bytes, a user's model cannot point to other files. But the session keeps that copy.
+    model = str(file) if file == backbone_file() else file.read_bytes()
     # With the fallback on, a failing GPU hands over to the CPU unannounced, even mid-video.
-    session = onnxruntime.InferenceSession(file.read_bytes(), options, providers, enable_fallback=0)
+    session = onnxruntime.InferenceSession(model, options, providers, enable_fallback=0)
     if hardware == "cuda" and session.get_providers()[0] != CUDA:
         said = [line for line in printed.getvalue().splitlines() if line.startswith("Failed")]
         raise DeviceError(said[0] if said else "failed to load the CUDA and cuDNN libraries")

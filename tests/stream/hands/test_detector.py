@@ -43,7 +43,7 @@ def assert_same_hands(found, expected, least=0.8, move=lambda box: box):
 def test_its_own_bench_never_loads_the_general_network(bench):
     detector = HandDetector()
     assert detector.observe_picture(bench[0]).network == "fast"
-    assert detector._networks._general is None
+    assert not detector.general_is_loaded
 
 
 @pytest.mark.parametrize("surround", ["constant", "blurred"])
