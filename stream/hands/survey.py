@@ -24,6 +24,8 @@ FEWEST_PER_HAND: Final = 6.5
 VIDEO_PATCHES: Final = (220, 300)
 STILL_PATCHES: Final = (300, 450, 600)
 FIRST_PATCHES: Final = 300
+CLEARLY_BETTER: Final = 0.25
+"""In the sum of both hands' scores."""
 HINT: Final = 0.12
 """A hand this faint is worth a closer look."""
 
@@ -118,7 +120,7 @@ class Surveyor:
         window = closer(survey.view, hands, FAST_HAND_SHARE, width / height)
         if window != survey.view and not finds_all(survey.fast, hands):
             (fast,) = self._networks.look_fast([within(frame, window)])
-            if sum(best_scores(fast)) > sum(best_scores(survey.fast)):
+            if sum(best_scores(fast)) > sum(best_scores(survey.fast)) + CLEARLY_BETTER:
                 survey = survey._replace(fast=fast, fast_window=window)
         fits = bool(best_boxes(survey.fast)) and finds_all(survey.fast, hands, MIN_CONFIDENCE)
         return survey._replace(fits=fits)
@@ -132,7 +134,7 @@ class Surveyor:
 def _clearest(surveys: Sequence[Survey]) -> Survey:
     """The first, unless another is clearly better."""
     best = max(surveys, key=lambda survey: survey.strength)
-    return best if best.strength > surveys[0].strength + 0.1 else surveys[0]
+    return best if best.strength > surveys[0].strength + CLEARLY_BETTER else surveys[0]
 
 
 def _fitted(view: Region, hands: Sequence[Box], budgets: Sequence[int]) -> tuple[Region, int]:
