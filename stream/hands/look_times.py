@@ -10,8 +10,6 @@ CPU_LOOKS_PER_S: Final[dict[NetworkName, float]] = {"fast": 10, "general": 5}
 """Every frame that is due for the general network is due for the fast one too."""
 STAMP_SLACK_S: Final = 0.004
 """Containers round their timestamps to a millisecond."""
-FAULT_CHECKS_PER_S: Final = 2
-"""The picture watcher's frames are decoded too. At the default rate they are looked at anyway."""
 SLOTS_KEPT: Final = 64
 """More than any codec reorders."""
 
@@ -30,12 +28,11 @@ class MayBeDue:
     """
 
     def __init__(self, looks: float | None, start_s: float) -> None:
-        self._rates = looks or CPU_LOOKS_PER_S["fast"], FAULT_CHECKS_PER_S
-        self._start_s = start_s
-        self._earliest_s: dict[tuple[int, ...], float] = {}
+        self._rate, self._start_s = looks or CPU_LOOKS_PER_S["fast"], start_s
+        self._earliest_s: dict[int, float] = {}
 
     def __call__(self, time_s: float) -> bool:
-        slot = tuple(_slot(time_s, rate) for rate in self._rates)
+        slot = _slot(time_s, self._rate)
         if not self._start_s <= time_s <= self._earliest_s.get(slot, math.inf):
             return False
         self._earliest_s[slot] = time_s
