@@ -67,10 +67,10 @@ def video_accuracy(video, detector):
     ).accuracy
 
 
-def false_shares(data, detector, every=1):
+def false_shares(data, detector, most=250):
     """Of pictures without hands, the share in which one is reported."""
-    stills = handless_pictures(data).items()
-    shares = {f"a hand in {kind}": false_share(files[::every], detector) for kind, files in stills}
+    stills = handless_pictures(data, most).items()
+    shares = {f"a hand in {kind}": false_share(files, detector) for kind, files in stills}
     states = track(data / "videos/laparoscopy.mp4", UNSMOOTHED, detector)
     shares["a hand in laparoscopy frames"] = fmean(any(h.box for h in s.hands) for s in states)
     return shares

@@ -7,6 +7,7 @@ The rules that pick and pair hands were tuned on these rigs, so their figures fl
 
 import argparse
 import csv
+import math
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
@@ -73,15 +74,15 @@ def rig_stills(data):
         yield from ((file, truths[file.name]) for file in picture_files(labels.parent))
 
 
-def rig_counts(data, detector):
-    stills, rigs = list(rig_stills(data)), defaultdict(Counter)
+def rig_counts(data, detector, every=1):
+    stills, rigs = list(rig_stills(data))[::every], defaultdict(Counter)
     states = each(lambda still: detect(still[0], None, detector), stills)
     for (file, truths), state in zip(stills, states, strict=True):
         rigs[file.parent.name].update(tally(truths, state.hands))
     return {**rigs, "all": sum(rigs.values(), Counter())}
 
 
-def padded_counts(data, detector, height_per_width, split="test", every=1):
+def padded_counts(data, detector, height_per_width, split="test"):
     """Of the VTS stills, between black bars that make them this shape."""
     names = [split_class_name(name) for name in (data / "vts/classes.names").read_text().split()]
 
@@ -97,16 +98,17 @@ def padded_counts(data, detector, height_per_width, split="test", every=1):
         picture = np.pad(picture, ((bar, bar), (0, 0), (0, 0)))
         return tally(truths, detect(picture, None, detector).hands)
 
-    return sum(each(score, (data / f"vts/{split}.txt").read_text().split()[::every]), Counter())
+    return sum(each(score, (data / f"vts/{split}.txt").read_text().split()), Counter())
 
 
-def handless_pictures(data):
-    """No network learned from these."""
+def handless_pictures(data, most):
+    """Up to `most` of each kind. No network learned from these."""
     photos = enumerate(picture_files(data / "photos/voc"))
-    return {
+    kinds = {
         "X-rays": picture_files(data / "xrays"),
         "photos without people": [file for n, file in photos if n not in VOC_WITH_PEOPLE],
     }
+    return {kind: files[:: math.ceil(len(files) / most)] for kind, files in kinds.items()}
 
 
 def false_share(files, detector):
@@ -130,7 +132,7 @@ def main():
     parser.add_argument("--model")
     parser.add_argument("--network", choices=["auto", "fast", "general"], default="auto")
     parser.add_argument("--only", choices=["rigs", "padded", "empty"])
-    parser.add_argument("--most", type=int, default=60, help="pictures of each kind without hands")
+    parser.add_argument("--most", type=int, default=75, help="pictures of each kind without hands")
     call = parser.parse_args()
     detector = HandDetector(call.model, network=call.network)
     if call.only in (None, "rigs"):
@@ -143,8 +145,7 @@ def main():
                 f"right (target {target}; the constant tool gets {n['constant'] / n['hands']:.3f})"
             )
     if call.only in (None, "empty"):
-        for kind, files in handless_pictures(DATA).items():
-            files = files[:: -(-len(files) // call.most)]
+        for kind, files in handless_pictures(DATA, call.most).items():
             share = false_share(files, detector)
             print(f"a hand in {share:.3f} of {len(files)} {kind} (target under {MAX_FALSE_SHARE})")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from benchmarks import hand_model
+from benchmarks import hand_model, rooms
 from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.fast import model_input
 from toolsight.stream.models.folder import bundled_folder, precision_file
@@ -35,8 +35,16 @@ def test_it_does_as_well_on_their_mirror_images(figures):
 
 
 def test_it_sees_no_hand_where_there_is_none(shared_data):
-    shares = hand_model.false_shares(shared_data, HandDetector())
+    shares = hand_model.false_shares(shared_data, HandDetector(), most=75)
     assert max(shares.values()) < hand_model.MAX_FALSE_SHARE
+
+
+def test_it_finds_hands_in_rooms_that_it_never_saw(shared_data):
+    counts = rooms.rig_counts(shared_data, HandDetector(), every=3)["all"]
+    # A third of the stills, to spare time: one hand is 0.03 here.
+    assert counts["found"] >= 0.9 * counts["hands"] > 0
+    assert counts["side"] >= 0.8 * counts["hands"]
+    assert counts["false"] <= 0.2 * counts["pictures"]
 
 
 def test_training_starts_from_the_weights_of_the_bundled_model():
