@@ -70,7 +70,7 @@ class CaseFinder:
 
     def push(self, state: HandState) -> list[CaseEvent]:
         """Takes the next state; returns the cases that have now begun or ended."""
-        in_view = [hand for hand in state.hands if hand.box]
+        in_view = [hand for hand in state.hands if hand.seen]
         working = any(hand.tool not in (None, EMPTY) for hand in in_view)
         # A frame lasts until the next one, which is known only now.
         if self._pushed and (step_s := state.time_s - self._pushed[0]) <= max(
@@ -144,7 +144,7 @@ def find_spans(series: Series, gap_s: float = IDLE_GAP_S) -> list[Interval]:
     """The cases of a whole recording."""
     held = series.holding()
     # A person's word for a tool holds even where the detector saw no hand.
-    in_view = ~np.isnan(series.boxes[:, :, 0]) | (series.checked & held)
+    in_view = series.seen | (series.checked & held)
     working = held & in_view
     activity = (in_view[:, 0] | in_view[:, 1]).astype(np.int8) + (working[:, 0] | working[:, 1])
     firsts, lasts = series.runs(activity)

@@ -1,5 +1,7 @@
 """The stretches in which the reported tool may be wrong, so that a person should check them."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final
 
@@ -45,6 +47,15 @@ def find_doubt(series: Series) -> list[Doubt]:
             if end_s - start_s >= SHORTEST_S:
                 found.append(Doubt(side, round(float(start_s), 4), round(float(end_s), 4)))
     return sorted(found, key=lambda doubt: doubt.start)
+
+
+def doubtful_time(doubtful: Iterable[Doubt]) -> float:
+    """The seconds in which either hand is in doubt. The stretches are in order of time."""
+    seconds, reached_s = 0.0, -math.inf
+    for doubt in doubtful:
+        seconds += max(doubt.end - max(doubt.start, reached_s), 0.0)
+        reached_s = max(reached_s, doubt.end)
+    return seconds
 
 
 def _contested(series: Series, hand: int) -> Array:

@@ -5,7 +5,7 @@ A field with a default is one that earlier results may lack. docs/report.md defi
 
 from dataclasses import dataclass, field
 
-from toolsight.stream.figures.doubt import Doubt
+from toolsight.stream.figures.doubt import Doubt, doubtful_time
 from toolsight.stream.figures.economy import HandMotion
 from toolsight.stream.hands.states import Side
 
@@ -70,4 +70,4 @@ class Figures:
 
     @property
     def doubtful_s(self) -> float:
-        return sum(doubt.end - doubt.start for doubt in self.doubtful)
+        return doubtful_time(self.doubtful)

@@ -8,7 +8,7 @@ import numpy as np
 
 from toolsight.stream.figures import economy, tool_use
 from toolsight.stream.figures.case_finder import find_spans
-from toolsight.stream.figures.doubt import Doubt, find_doubt
+from toolsight.stream.figures.doubt import Doubt, doubtful_time, find_doubt
 from toolsight.stream.figures.fit import judge_fit
 from toolsight.stream.figures.model import Figures, HandFigures, Procedure, Stretch, Suture
 from toolsight.stream.figures.motion import Motion, hand_width
@@ -151,7 +151,7 @@ def _uncertain(
 def _doubt_warning(doubtful: Sequence[Doubt]) -> list[str]:
     if not doubtful:
         return []
-    seconds = sum(doubt.end - doubt.start for doubt in doubtful)
+    seconds = doubtful_time(doubtful)
     stretches = "1 stretch" if len(doubtful) == 1 else f"{len(doubtful)} stretches"
     return [
         f"The tool is in doubt in {stretches}, {seconds:.1f} s in all. Sutures, tool changes and "

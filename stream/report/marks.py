@@ -47,6 +47,7 @@ class Recording:
     problems: list[str] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     start_utc_s: float | None = None
+    created: float | None = None
     cases: list[Case] | None = None
     """None where the summary is older than cases, or its run is still going."""
 
@@ -65,6 +66,7 @@ class Recording:
             list(manifest.problems),
             list(manifest.events),
             manifest.start_utc_s,
+            manifest.created,
             cases,
         )
 

@@ -1,5 +1,6 @@
 """A figure over one person's attempts, as percentages across and down a small chart."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,6 +28,8 @@ class Trend:
     """Around the first sound attempt: a point within it shows no change."""
     reference: float | None
     reference_range: Band | None
+    scale: tuple[float, float]
+    """The values at the bottom and at the top."""
     within_noise: bool
     """The first and the latest sound attempt cannot be told apart."""
 
@@ -47,6 +50,8 @@ def trend(attempts: Sequence[Attempt], figure: Figure, task: Task) -> Trend:
         noise = sound[0] - spread, sound[0] + spread
     shown = [0, *(value for _, value in known), *(usual_range or ())]
     lowest, highest = min(shown), max([*shown, *(noise or ())])
+    if highest > 1:
+        highest = math.ceil(highest)
 
     def down(value: float) -> float:
         return round(100 - 100 * max(value - lowest, 0) / (highest - lowest or 1), 1)
@@ -60,5 +65,6 @@ def trend(attempts: Sequence[Attempt], figure: Figure, task: Task) -> Trend:
         band(noise),
         None if usual is None else down(usual),
         band(usual_range),
+        (lowest, highest),
         len(sound) > 1 and not figure.differs(sound[0], sound[-1], task.noise_scale),
     )

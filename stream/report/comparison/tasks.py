@@ -16,6 +16,7 @@ from toolsight.stream.report.comparison.measures import ACROSS_NETWORKS, FIGURES
 from toolsight.stream.report.comparison.people import folded, settle_hands, unify_spellings
 from toolsight.stream.report.marks import IN_DOUBT
 from toolsight.stream.report.wording import plural
+from toolsight.stream.settings.smoothing import DEFAULT_LIVE_DELAY_S, parse_delay
 
 REFERENCE_NAMES: Final = ("reference", "expert", "experts")
 MIN_FOR_QUARTILES: Final = 5
@@ -172,10 +173,14 @@ def _reference_group(attempts: Sequence[Attempt], wanted: str | None) -> str | N
 
 
 def _method(attempt: Attempt) -> tuple[object, ...]:
-    """The model by its folder: a GPU and a CPU run different files of it."""
+    """The model by its folder: a GPU and a CPU run different files of it.
+
+    Live and recorded cases differ in their default delays, which count as one.
+    """
     recording = attempt.recording
     settings = recording.settings
-    return Path(recording.model.name).parent, settings.smoother, settings.delay
+    delay_s = min(parse_delay(str(settings.delay)), DEFAULT_LIVE_DELAY_S)
+    return Path(recording.model.name).parent, settings.smoother, delay_s
 
 
 def _mixes_networks(attempts: Iterable[Attempt]) -> bool:

@@ -1,6 +1,7 @@
 """A page for one trainee. It names nobody else, and gives no grade."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.report.comparison.attempts import Attempt
@@ -51,6 +52,7 @@ def trainee_page(comparison: Comparison, person: str, link: Link | None = None) 
         practices=practices,
         figures=[figure for figure in FIGURES if figure.noise and figure.heading != "Speed"],
         trend=trend,
+        day=_day,
         range_text=range_text,
         link=link or (lambda attempt, time_s: None),
     )
@@ -65,6 +67,13 @@ def _practice(task: Task, attempts: list[Attempt]) -> Practice:
         differences = largest_differences(latest, task, series)
     notes = [(attempt, note) for attempt in attempts for note in _notes(attempt)]
     return Practice(task, attempts, latest, differences, notes)
+
+
+def _day(attempt: Attempt) -> str:
+    if attempt.date:
+        return str(attempt.date.date())
+    created = attempt.recording.created
+    return f"added {date.fromtimestamp(created)}" if created else ""
 
 
 def _notes(attempt: Attempt) -> list[Note]:

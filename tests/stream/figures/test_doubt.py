@@ -45,6 +45,12 @@ def test_doubt_is_no_fixed_share():
     assert measure(series_of(contested(0, 20, "scissors"))).doubtful_s == pytest.approx(20)
 
 
+def test_time_in_which_both_hands_are_in_doubt_counts_once():
+    both = contested(0, 20, hand=1, seen=contested(0, 20, "scissors"))
+    figures = measure(series_of(both))
+    assert (len(figures.doubtful), figures.doubtful_s) == (2, pytest.approx(20))
+
+
 def test_a_tool_that_is_hidden_for_a_moment_is_no_doubt():
     assert measure(series_of(contested(4, 7, "empty", 0.3))).doubtful == []
 
