@@ -89,7 +89,9 @@ class EditLog:
         """Returns the line's number once it is on the disk. Hold the folder's `CHANGING` lock."""
         content = vars(line) | {"edits": [edit_to_json(edit) for edit in line.edits]}
         text = json.dumps({k: v for k, v in content.items() if v or v == 0}, default=_plain)
-        parse_json(text, Line, "the edit")  # One line that cannot be read would hide all others.
+        parse_json(
+            text.encode(), Line, "the edit"
+        )  # One line that cannot be read would hide all others.
         revision, number = self.revision, len(self.lines()) + 1
         with self.path.open("ab") as file:
             file.truncate(revision)

@@ -1,5 +1,7 @@
 """JSON to dataclasses. pydantic is imported on first use, since writing results needs none."""
 
+import json
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,10 @@ def parse_json(text: str | bytes, schema: Any, what: object) -> Any:
     """`what` begins the message of an `InputError`."""
     from pydantic import ValidationError
 
+    if isinstance(text, str) and "\\ud" in text:
+        # A file name that is not valid text holds half characters, which pydantic refuses.
+        with suppress(ValueError, RecursionError):
+            text = json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
     try:
         return _adapter(schema).validate_json(text)
     except ValidationError as error:

@@ -111,6 +111,11 @@ def test_corrections_outlast_another_smoother_and_can_be_taken_back(folder, tmp_
     assert scissors_s(rebuild(folder)) == 8
 
 
+def test_a_file_name_that_is_not_valid_text(tmp_path):
+    folder = write_results(tmp_path / "case", name="caf\udce9 \N{SYRINGE}.mp4").folder
+    assert rebuild(folder).results.summary["name"] == "caf? \N{SYRINGE}.mp4"
+
+
 def test_out_replaces_nothing(folder, tmp_path):
     with pytest.raises(OutputError, match="exists already"):
         rebuild(folder, out=tmp_path)

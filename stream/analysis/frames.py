@@ -1,0 +1,66 @@
+"""A file's frames through the detector and the `Tracker`, into a `Recorder`."""
+
+import math
+from contextlib import ExitStack, closing
+from typing import Final
+
+from toolsight.stream.analysis.annotating import Annotation
+from toolsight.stream.common.progress import Progress
+from toolsight.stream.distortions.watcher import CHECK_EVERY_S, PictureWatcher
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.hands.states import HandState
+from toolsight.stream.pipeline.pipeline import Pipeline
+from toolsight.stream.results import names
+from toolsight.stream.results.recorder import Recorder
+from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.tracking.records import Fault
+from toolsight.stream.tracking.tracker import Tracker
+from toolsight.stream.video.file import VideoFile
+
+PROGRESS_EVERY: Final = 8
+
+
+def pipeline_for(
+    source: VideoFile, detector: HandDetector, settings: Analysis, all_pixels: bool
+) -> Pipeline:
+    detection = settings.detection
+    return Pipeline([source], detector, live=False, detection=detection, all_pixels=all_pixels)
+
+
+def record_video(
+    source: VideoFile, recorder: Recorder, detector: HandDetector, draws: bool, progress: Progress
+) -> None:
+    manifest = recorder.manifest
+    settings = manifest.settings
+    tracker = Tracker(settings.smoothing, detector.tools, manifest.region)
+    start_s = settings.span.start_s
+    total_s = min(settings.span.end_s, source.duration_s or math.inf) - start_s
+    with ExitStack() as stack:
+        video = None
+        if draws:
+            path = recorder.folder / names.VIDEO
+            video = stack.enter_context(Annotation(path, source, tracker.delay, settings))
+        watcher = stack.enter_context(closing(PictureWatcher(settings.health, detector.device)))
+        # The watcher's frames must be decoded, or a fault's time would depend on --no-video.
+        looks = settings.detection.looks
+        all_pixels = draws or (isinstance(looks, float) and looks * CHECK_EVERY_S % 1 > 0)
+        pipeline = stack.enter_context(pipeline_for(source, detector, settings, all_pixels))
+
+        def emit(states: list[HandState]) -> None:
+            recorder.add(states)
+            if video:
+                video.draw(states, recorder.events)
+
+        for _, frame, record in pipeline:
+            recorder.log(record)
+            for event in watcher.push(frame):
+                recorder.log(Fault.of(event))
+            if video:
+                video.hold(frame, watcher.displaced)
+            emit(tracker.push(record))
+            if frame.index % PROGRESS_EVERY == 0:
+                progress(frame.time_s - start_s, total_s if 0 < total_s < math.inf else None)
+        for event in watcher.close():
+            recorder.log(Fault.of(event))
+        emit(tracker.flush())
+    recorder.update(problems=source.problems, notes=[*source.notes, *pipeline.feeds[0].notes])
