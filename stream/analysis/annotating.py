@@ -35,6 +35,9 @@ class Annotation:
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         self._video.__exit__(error_type)
 
+    def spare_memory(self) -> None:
+        self._video.spare_memory()
+
     def hold(self, frame: Frame, displaced: bool) -> None:
         self._video.hold(frame)
         if displaced:

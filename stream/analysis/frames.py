@@ -56,6 +56,8 @@ def record_video(
             for event in watcher.push(frame):
                 recorder.log(Fault.of(event))
             if video:
+                if detector.general_is_loaded:  # It needs the memory more.
+                    video.spare_memory()
                 video.hold(frame, watcher.displaced)
             emit(tracker.push(record))
             if frame.index % PROGRESS_EVERY == 0:

@@ -59,6 +59,11 @@ class AnnotatedVideo:
         if error_type is None:
             self._wait(0)
 
+    def spare_memory(self) -> None:
+        """Gives up a large hold: the frames that wait, and all later ones, are decoded again."""
+        if self._has_large_hold:
+            self._held = None
+
     def hold(self, frame: Frame) -> None:
         if self._held is not None:
             self._held.append(frame)
