@@ -10,15 +10,19 @@ import pytest
 
 from toolsight.export.hands import hand_agreement
 from toolsight.export.model import MIN_AGREEMENT
+from toolsight.stream.common.boxes import iou
 from toolsight.stream.errors import DeviceError, ModelError
 from toolsight.stream.hands.detector import HandDetector
-from toolsight.stream.models.folder import bundled_folder
+from toolsight.stream.hands.general import GeneralNetwork
+from toolsight.stream.models.folder import GENERAL_NAME, backbone_file, bundled_folder
 from toolsight.stream.runtimes import machine
 from toolsight.stream.runtimes.choice import cpu_runtime, load_runtime, model_info
 from toolsight.stream.runtimes.cuda import GpuRuntime
 from toolsight.stream.runtimes.onnx_runtime import SessionRuntime
 from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.detection import Detection
 from toolsight.stream.settings.smoothing import Smoothing
+from toolsight.stream.video.frame import Frame
 from toolsight.training.hands.exporting import calibration_samples
 
 HANDS = bundled_folder("hands")
@@ -82,6 +86,25 @@ def test_describes_its_model(runtime):
     assert runtime.signature.input_type == np.uint8
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "build",
+    [
+        pytest.param(lambda file: cpu_runtime(file, "latency"), id="openvino", marks=openvino),
+        pytest.param(lambda file: GpuRuntime(file, "cuda"), id="cuda", marks=gpu),
+    ],
+)
+def test_every_engine_finds_the_same_hands_with_the_general_network(build, pictures):
+    network = GeneralNetwork(HANDS / GENERAL_NAME, None, "cpu", "latency")
+    frame = Frame.from_rgb(pictures[0])
+    expected = network.look(frame, 300)[:2]
+    network.backbone = build(backbone_file())
+    found = network.look(frame, 300)[:2]
+    assert len(expected) == 2
+    for hand in expected:
+        assert max(iou(hand.box, other.box) for other in found) > 0.85
+
+
 @gpu
 @pytest.mark.parametrize("task", ["hands", "circles", "distortions"])
 def test_auto_takes_the_gpu(task):
@@ -98,7 +121,7 @@ def test_gpu_pipeline_names_the_tools_that_the_cpu_names(shared_data):
     from toolsight.stream.settings.analysis import Span
 
     video = shared_data / "videos/side_view.mp4"
-    settings = Analysis(Smoothing("none"), span=Span(10, 20))
+    settings = Analysis(Smoothing("none"), span=Span(10, 20), detection=Detection("fast", "all"))
     on_gpu, on_cpu = (
         [hand.tool for state in track(video, settings, detector) for hand in state.hands]
         for detector in (HandDetector(device="cuda"), HandDetector(HANDS / "fp32.onnx", "cpu"))
