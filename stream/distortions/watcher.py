@@ -16,6 +16,7 @@ from toolsight.stream.distortions.kinds import PictureFault
 from toolsight.stream.distortions.position_file import load_position, save_position
 from toolsight.stream.distortions.sample import shown_part, take_sample
 from toolsight.stream.distortions.whole_picture import WholePicture
+from toolsight.stream.hands.look_times import STAMP_SLACK_S
 from toolsight.stream.settings.detection import DEFAULT_DEVICE, Device
 from toolsight.stream.video.frame import Frame
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from toolsight.stream.distortions.health import FeedHealth
 
 CHECK_EVERY_S: Final = 0.5
-TIMESTAMP_JITTER_S: Final = 0.004
 SAVE_EVERY_S: Final = 60.0
 
 
@@ -81,7 +81,7 @@ class PictureWatcher:
         if self._confirmed.is_set() or self._checked_s == -math.inf:
             return True
         # On a fixed grid, so that the answer does not depend on which frames were decoded.
-        now, last = ((t + TIMESTAMP_JITTER_S) // CHECK_EVERY_S for t in (time_s, self._checked_s))
+        now, last = ((t + STAMP_SLACK_S) // CHECK_EVERY_S for t in (time_s, self._checked_s))
         return now != last
 
     def push(self, frame: Frame) -> list[HealthEvent]:
