@@ -62,7 +62,7 @@ def _backdrop_edge(grey: Array, circle: Circle) -> Array:
     contour = max(contours, key=cv2.contourArea)
     # Where black tissue meets the backdrop, the contour strays inwards.
     hull = cv2.polylines(np.zeros_like(other), [cv2.convexHull(contour)], True, (1,), 3)
-    points = contour[:, 0]
+    points = np.asarray(contour[:, 0], int)
     points = points[hull[points[:, 1], points[:, 0]] > 0]
     margin = 2 + min(grey.shape) // 100
     inside = (points >= margin) & (points < np.subtract(grey.shape[::-1], margin))

@@ -27,7 +27,7 @@ RIGID_SHARE: Final = 0.15
 
 def edges_of(small_luma: Pixels, shown: Pixels) -> Edges:
     x, y = (gradient.astype(np.float32) for gradient in cv2.spatialGradient(small_luma))
-    length = cv2.magnitude(x, y)
+    length: Array = cv2.magnitude(x, y)
     # Faint edges count for less, by the picture's own measure and never down to its noise.
     length += max(0.5 * cv2.mean(length, shown)[0], 4.0)
     return cv2.copyTo(cv2.merge([x / length, y / length]), shown)
@@ -42,7 +42,7 @@ def place_of(edges: Edges, reference: Edges) -> Place:
     """Each tile of the reference is looked for nearby. Hands and people hide some, or move."""
     if (agreed := agreement(edges, reference)) >= CLEARLY_HERE:
         return "here"
-    padded = cv2.copyMakeBorder(edges, *[SEARCH] * 4, cv2.BORDER_CONSTANT)
+    padded = cv2.copyMakeBorder(edges, SEARCH, SEARCH, SEARCH, SEARCH, cv2.BORDER_CONSTANT)
     here = in_middle = shifted = tiles = 0
     for top in range(0, len(reference) - TILE + 1, TILE):
         for left in range(2, reference.shape[1] - TILE + 1, TILE):

@@ -12,6 +12,7 @@ LARGEST_SMALL_CHANGE: Final = 12
 """In the small copy, where noise averages out: anything larger is motion."""
 MEAN_CHANGE: Final = 0.6
 """In the larger copy: anything more is a working sensor's noise."""
+BRIGHT_LUMA: Final = 200
 REMEMBERED_CHECKS: Final = 8
 REPEAT_WITHIN_S: Final = 2.6
 
@@ -33,7 +34,9 @@ class Stillness:
 
     def push(self, time_s: float, sample: Sample) -> None:
         luma, small = sample.luma, sample.small_luma
-        if self._first is None or cv2.norm(small, self._first, cv2.NORM_INF) > LARGEST_SMALL_CHANGE:
+        # In the dark, motion shrinks with everything else.
+        motion = LARGEST_SMALL_CHANGE * min(float(small.max()) / BRIGHT_LUMA, 1)
+        if self._first is None or cv2.norm(small, self._first, cv2.NORM_INF) > motion:
             self._first, self.since_s, self._repeated_s = small, time_s, time_s
             self._recent.clear()
         elif any(self._alike(luma, earlier, sample) for earlier in reversed(self._recent)):

@@ -130,7 +130,8 @@ class PictureWatcher:
         if not self._shown.any():
             return []
         if self._picture is None:
-            stored = self._remember and load_position(self._remember, self._shown, self._crop)
+            path = self._remember
+            stored = load_position(path, self._shown, self._crop) if path else None
             self._picture = WholePicture(stored, bool(frame.geometry.masks))
         changes, picture = [], self._picture
         if self._confirmed.is_set():

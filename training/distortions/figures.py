@@ -50,8 +50,14 @@ def class_box_plot(results: StudyResults, narrow: bool = False) -> Figure:
         dots = [(x + shift, ap) for x, kind in enumerate(scores, 1) for ap in kind[percent]]
         panel.plot(*zip(*dots, strict=True), "o", markersize=4, label=f"{percent:g}%")
     panel.set(ylabel="AP at IoU 0.5")
-    place = {"loc": "outside upper center", "ncols": 5, "columnspacing": 0.3, "handletextpad": 0}
-    figure.legend(title="wrong labels", frameon=False, **place)
+    figure.legend(
+        title="wrong labels",
+        loc="outside upper center",
+        ncols=5,
+        columnspacing=0.3,
+        handletextpad=0,
+        frameon=False,
+    )
     return figure
 
 
