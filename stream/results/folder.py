@@ -2,8 +2,10 @@
 
 import json
 import math
+import shutil
 import tempfile
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -46,7 +48,7 @@ class Results:
     def __init__(self, folder: PathLike, *, draft: Path | None = None) -> None:
         self.folder, self.draft = Path(folder), draft
         self._known: dict[object, tuple[object, Any]] = {}
-        self._converted: tempfile.TemporaryDirectory[str] | None = None
+        self._converted: Path | None = None
         self._converting = threading.Lock()
         self._edit_log = EditLog(self.folder / names.EDITS)
         if draft:
@@ -216,10 +218,11 @@ class Results:
             return self.path(name)
         with self._converting:
             if self._converted is None:
-                scratch = tempfile.TemporaryDirectory(prefix="toolsight-")
-                format_1.convert(self.folder, Path(scratch.name))
+                scratch = Path(tempfile.mkdtemp(prefix="toolsight-"))
+                weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+                format_1.convert(self.folder, scratch)
                 self._converted = scratch
-        return Path(self._converted.name, name)
+        return self._converted / name
 
     def remember(self, name: str, value: object) -> None:
         """Spares reading back a file that was written from `value` just now."""

@@ -119,6 +119,7 @@ def test_no_edit_is_ever_lost(tmp_path_factory, steps):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Exception ignored")  # A kill may fall in a finalizer.
 @pytest.mark.parametrize("was", ["format 1", "format 2"])
 def test_a_kill_at_any_step_leaves_the_old_results_or_the_new(tmp_path, was):
     shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), tmp_path)

@@ -45,7 +45,9 @@ def test_an_estimate_is_never_shown_as_a_sighting(method, observations, delay_s)
         seen_s = -math.inf
         for observation, state in zip(observations, states, strict=True):
             hand = state.hands[index]
-            if observation.candidates[index]:
+            # markov may keep a hand's side although the detector gave it the other.
+            kept = method == "markov" and unsmoothed(observation, TOOLS).hands[1 - index].box
+            if observation.candidates[index] or (kept and not state.hands[1 - index].seen):
                 seen_s = state.time_s
             assert hand.side == side
             assert 0 <= hand.confidence <= 1
