@@ -185,6 +185,7 @@ class ResultsStore:
 
     def remove(self, recording: Recording) -> None:
         """From a lasting library, results and upload only move to a folder out of sight."""
+        self._require_idle(recording)  # At once, and not when the job has let go of it.
         with recording.changing, self._lock:
             self._require_idle(recording)
             video, root = recording.results.source_path(), recording.folder.parent

@@ -38,7 +38,7 @@ class Ticketed:
 def view(store: Store, recording: Opened, known: str = "") -> Response:
     """Null while the page's `known` revision is the latest."""
     problem = None if known else recording.take_up_table()
-    if (revision := revision_of(store, recording)) == known:
+    if (revision := revision_of(recording)) == known:
         return JSONResponse(None)
     shown = view_of(store, recording, review(recording.results), revision)
     if problem:
@@ -56,7 +56,7 @@ def edit(request: Request, store: Store, recording: Opened, sent: Ticketed) -> R
             step = done.edited and done.edited.action_id
             recording.tickets[sent.ticket] = None if isinstance(sent.edit, OnStep) else step
             recording.export_soon()
-        revision = revision_of(store, recording)
+        revision = revision_of(recording)
         found = Review(*done.edited[1:]) if done.edited else review(results)
         shown = view_of(store, recording, found, revision)
     return JSONResponse(

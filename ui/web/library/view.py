@@ -18,6 +18,7 @@ from toolsight.stream.results.summary import Review
 from toolsight.stream.tracking import edits as kinds
 from toolsight.stream.tracking.series import Series
 from toolsight.ui.web.library.actions import mask_steps
+from toolsight.ui.web.library.cache import digest
 from toolsight.ui.web.library.exports import offered
 from toolsight.ui.web.library.media import Media
 from toolsight.ui.web.library.recording import NO_SOURCE, Recording
@@ -25,9 +26,11 @@ from toolsight.ui.web.library.routing import Json
 from toolsight.ui.web.results_store import ResultsStore
 
 
-def revision_of(store: ResultsStore, recording: Recording) -> str:
-    listing = store.catalog.get(recording.name)
-    return "-".join(map(str, (recording.results.revision, *(listing.stamp if listing else ()))))
+def revision_of(recording: Recording) -> str:
+    """Changes with what a page shows, and not when the tables merely catch up."""
+    results, manifest = recording.results, recording.results.manifest
+    analysis = manifest.model, manifest.settings, manifest.source, manifest.frames
+    return digest((results.revision, analysis))
 
 
 def view_of(store: ResultsStore, recording: Recording, found: Review, revision: str) -> Json:

@@ -136,7 +136,8 @@ function keepTimeInAddress(session, player, signal) {
     timer = setTimeout(() => {
       if (signal.aborted || !isHere(readPlace())) return;
       written = (Math.ceil(player.now * 1000) / 1000).toString();
-      goTo({ ...readPlace(), t: written }, { replace: true });
+      // Without telling the watchers: they would undo a click on another tab at this moment.
+      history.replaceState(null, "", `#${new URLSearchParams({ ...readPlace(), t: written })}`);
     }, REMEMBER_AFTER_MS);
   });
   onPlace((place) => {
