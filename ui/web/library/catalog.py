@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -110,11 +111,15 @@ def _read(name: str, folder: Path, stamp: Stamp) -> Listing:
     results = Results(folder)
     manifest, extent = results.manifest, results.summary_as(Extent)
     title, attempts = title_of(folder.name, manifest.name), attempts_of(results)
+    if manifest.start_utc_s is not None:
+        title += time.strftime(
+            ", %Y-%m-%d %H:%M", time.localtime(manifest.start_utc_s + extent.start_s)
+        )
     for attempt in attempts:
         if attempt.name != attempt.case.name:  # Nobody has named it.
             attempt.name = title + attempt.name.removeprefix(folder.name)
-        elif manifest.start_utc_s is not None and title not in attempt.name:
-            attempt.name = f"{attempt.name} ({title})"
+        elif manifest.start_utc_s is not None and manifest.name not in attempt.name:
+            attempt.name = f"{attempt.name} ({manifest.name})"
         if manifest.name == CLIP_NAME:
             attempt.flags.append("drawn example")
     return Listing(

@@ -1,5 +1,6 @@
 """Routes for the editors: a recording's timeline, its frames, and edits."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Final
@@ -9,7 +10,9 @@ from fastapi import Query, Request
 from pydantic import FiniteFloat
 from starlette.responses import JSONResponse, Response
 
+from toolsight.stream.common.boxes import iou
 from toolsight.stream.errors import InputError
+from toolsight.stream.hands.states import EMPTY, HandState
 from toolsight.stream.results.summary import Review, review
 from toolsight.stream.smoothing.raw import unsmoothed
 from toolsight.training.hands.frame_choice import pick_frames
@@ -21,6 +24,7 @@ from toolsight.ui.web.library.view import frames_of, revision_of, view_of
 from toolsight.ui.web.results_store import ResultsStore
 
 MAX_WINDOW_S: Final = 60
+SAME_HAND_IOU: Final = 0.4
 MAX_CANDIDATES: Final = 4000
 """Frames that picks are chosen among."""
 
@@ -90,21 +94,24 @@ def picks(
 
 @router.get("/suggestion")
 def suggestion(context: Context, store: Store, recording: Opened, time: FiniteFloat) -> list[Json]:
-    """The hands that a thorough look finds. Where the timeline is checked, that names the tool."""
+    """The hands that a thorough look finds, and those that only the analysis has seen."""
     detector = context.stores.workers.detector(store.model_of(recording))
-    frame = Media(recording).frame_at(time)
-    found = unsmoothed(detector.observe([frame])[0], detector.tools)
+    found = unsmoothed(detector.observe([Media(recording).frame_at(time)])[0], detector.tools)
     known = recording.results.series(time, time + 1)[:1]
-    told = [
-        hand.tool if checked else None
-        for state in known.states()
-        for hand, checked in zip(state.hands, known.checked[0], strict=True)
-    ]
-    return [
-        {"hand": hand.side, "tool": tool or hand.tool, "box": hand.box}
-        for hand, tool in zip(found.hands, told or [None, None], strict=True)
-        if hand.box
-    ]
+    return [box for state in known.states() for box in _merged(found, state, known.checked[0])]
+
+
+def _merged(found: HandState, stored: HandState, checked: Iterable[bool]) -> Iterator[Json]:
+    boxes = [hand.box for hand in found.hands if hand.box]
+    for hand, earlier, is_checked in zip(found.hands, stored.hands, checked, strict=True):
+        box = hand.box
+        # A hand that the two looks give different sides must not get two boxes.
+        if not box and earlier.seen and earlier.box:
+            is_new = all(iou(earlier.box, other) < SAME_HAND_IOU for other in boxes)
+            box = earlier.box if is_new else None
+        if box:
+            tool = (earlier.tool if is_checked else None) or hand.tool or earlier.tool or EMPTY
+            yield {"hand": hand.side, "tool": tool, "box": box}
 
 
 def _require_right_to(action: Action, store: ResultsStore, recording: Recording) -> None:

@@ -64,7 +64,7 @@ def cancel_teaching(store: Store) -> None:
 
 @router.get("/models")
 def models(context: Context, store: Store) -> Json:
-    feeds = context.wall.models()
+    feeds = {} if context.wall.is_example else context.wall.models()
     return {
         "taught": [_taught(path) for path in store.models().values()],
         "feeds": {feed: path.name if path else "" for feed, path in feeds.items()},

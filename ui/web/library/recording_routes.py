@@ -8,13 +8,14 @@ from fastapi import Request
 
 from toolsight.stream.common.boxes import Box
 from toolsight.stream.errors import InputError
-from toolsight.stream.report.wording import duration
+from toolsight.stream.report.wording import duration, plural
 from toolsight.stream.results.manifest import Manifest
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.detection import NetworkChoice
 from toolsight.stream.settings.smoothing import Method, parse_delay
 from toolsight.stream.settings.view import Area, View
 from toolsight.ui.web import examples
+from toolsight.ui.web.library.catalog import Listing
 from toolsight.ui.web.library.recording import KEPT_HIDDEN
 from toolsight.ui.web.library.routing import Context, Json, Opened, Store, new_router, uploaded
 from toolsight.ui.web.results_store import Entry, ResultsStore
@@ -169,7 +170,6 @@ def _within(box: Box, region: Box) -> Box:
 def _entry(entry: Entry) -> Json:
     job, listing = entry.job, entry.listing
     state = "failed" if entry.error else "done"
-    about = listing and duration(listing.duration_s)
     return {
         "name": entry.name,
         "title": entry.title,
@@ -178,5 +178,15 @@ def _entry(entry: Entry) -> Json:
         "remaining_s": job and job.remaining_s,
         "error": entry.error,
         "has_results": listing is not None,
-        "about": f"{about} · incomplete" if listing and not listing.complete else about,
+        "about": listing and _about(listing),
     }
+
+
+def _about(listing: Listing) -> str:
+    cases = [attempt.case for attempt in listing.attempts]
+    words = [duration(listing.duration_s), "" if listing.complete else "incomplete"]
+    if len(cases) == 1:
+        words += ["" if cases[0].name == "Case 1" else cases[0].name, cases[0].person]
+    else:
+        words.append(plural(len(cases), "case"))
+    return " · ".join(filter(None, words))

@@ -39,6 +39,7 @@ def add_tab(context: AppContext) -> None:
         return {
             "error": None,
             "task": task,
+            "has_general": task == "hands" and context.models.hands.has_general,
             "file": f"{file.resolve().parent.name}/{file.name}",
             "megabytes": file.stat().st_size / 1e6,
             "device": runtime.description,

@@ -68,7 +68,7 @@ def running(library, models, feed_cases=None):
     """Each call is a new start of the server."""
     library.mkdir(exist_ok=True)
     serving, feeds = Serving(library=library), {"Room 1": None}
-    wall = SimpleNamespace(models=lambda: feeds, use_model=feeds.__setitem__)
+    wall = SimpleNamespace(models=lambda: feeds, use_model=feeds.__setitem__, is_example=False)
     with (
         closing(Scratch(library)) as scratch,
         closing(open_stores(serving, scratch, models, feed_cases)) as stores,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import time
 
 from tests.media import numbered, write_video
 from tests.stream.results.scripted import HELPING, SEWING, observations, write_results
@@ -103,7 +104,7 @@ def test_a_feeds_cases_are_listed_with_its_name_and_the_example_is_not_ranked(tm
         assert app.read("library", known=known) is None
         assert {title: row["rank"] for title, row in app.rows().items()} == {
             "Drawn example.mp4": None,
-            "Room 1": 1,
+            time.strftime("Room 1, %Y-%m-%d %H:%M", time.localtime(1.8e9)): 1,
         }
         app.edit(".feed-20270102", "describe_case", case=5, values={"name": "Knots"})
         assert app.read("library", known=known)["rows"]

@@ -142,7 +142,7 @@ def test_two_people_and_a_cut_network_lose_nothing(page, visit, lab):
     saved(page)
     colleague.once("dialog", lambda leave: leave.accept())
     colleague.reload()
-    expect(colleague.locator(".ts-saved")).to_have_text("Not saved yet")
+    expect(colleague.locator(".ts-saved")).to_have_text("Unsaved")
     colleague.unroute("**/edits")
     saved(colleague)
     expect(page.locator("#figures b").first).to_have_text("50% checked")

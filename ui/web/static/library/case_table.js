@@ -61,7 +61,7 @@ export class CaseTable {
     const isSorted = key === this.#order.key;
     const onclick = () => [(this.#order = { key, direction: isSorted ? -direction : 1 }), this.show()];
     const ariaSort = isSorted ? (direction > 0 ? "ascending" : "descending") : null;
-    const label = el("button", { onclick, "data-key": key }, hand && el("small", {}, hand), heading);
+    const label = el("button", { onclick, "data-key": key }, heading, hand && el("small", {}, `${hand} hand`));
     return el(isText ? "th.ts-text" : "th", { scope: "col", ariaSort }, label);
   }
 }

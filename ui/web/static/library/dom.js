@@ -40,6 +40,7 @@ export const key = (name) => el("kbd", { "aria-hidden": "true" }, name);
 export const swatch = (colour) => el("i.ts-key", { style: `background:${colour}` });
 export const problem = (text) => text && el("p.ts-error", { role: "alert" }, text);
 export const remark = (text) => text && el("p.ts-note", {}, text);
+export const remarks = (texts) => texts.length > 0 && el("div.ts-note.ts-remarks", {}, texts.map((text) => el("p", {}, text)));
 export const field = (title, input) => el("label.ts-field", {}, el("small", {}, title), input);
 export const tick = (title, properties) => el("label.ts-tick", {}, el("input", { type: "checkbox", ...properties }), title);
 

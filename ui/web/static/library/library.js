@@ -2,7 +2,7 @@
 import { goTo, onPlace, readPlace } from "../place.js";
 import { send } from "../upload.js";
 import { CaseTable } from "./case_table.js";
-import { el, empty, filePicker, fill, fillIfChanged, menu, problem, remark, select, tick } from "./dom.js";
+import { el, empty, filePicker, fill, fillIfChanged, menu, problem, remarks, select, tick } from "./dom.js";
 import { framed } from "./report.js";
 import { get, keepFresh, post } from "./server.js";
 import { count } from "./times.js";
@@ -27,7 +27,7 @@ export function mount(element) {
 
   async function attempt(work) {
     fill(messages);
-    await work().then((said) => fill(messages, said?.map(remark)), (error) => fill(messages, problem(error.message)));
+    await work().then((said) => fill(messages, remarks(said ?? [])), (error) => fill(messages, problem(error.message)));
     await refreshNow();
   }
 
@@ -63,7 +63,7 @@ export function mount(element) {
     heading.textContent = count(library.rows.length, "case");
     fillIfChanged(nav, [view, views], () => Object.entries(views).map(tab));
     fillIfChanged(choices, [library.groups, library.reference, library.has_doubts, library.rank_unchecked], buildChoices);
-    fillIfChanged(notes, [view, library.notes], () => view === "Cases" && library.notes.map(remark));
+    fillIfChanged(notes, [view, library.notes], () => view === "Cases" && remarks(library.notes));
     if (view === "Cases") table.show(library);
     fillIfChanged(body, [hasCases, view, view !== "Cases" && [place.person, library.revision]], () => {
       if (!hasCases) return empty("Nothing to compare yet", "Each case in a recording or on a feed gets a row here, with its figures on time and motion.");

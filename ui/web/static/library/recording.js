@@ -32,7 +32,7 @@ export function recordingPage(entry, lasting, signal, changed) {
   const [actions, nav, errors, body] = [el("div.ts-row"), el("nav.ts-switch"), el("div"), el("div")];
   const [saved, downloads] = [el("small.ts-saved", { role: "status" }), el("div")];
   const [undo, redo] = [button("Undo", () => session.edit("undo")), button("Redo", () => session.edit("redo"))];
-  const head = el("header.ts-head", {}, el("h2", {}, named(entry.title)), nav, el("span.ts-gap"), actions);
+  const head = el("header.ts-head", {}, el("h2", { title: entry.title }, named(entry.title)), nav, el("span.ts-gap"), actions);
   const element = el("div.ts-stack", {}, head, errors, body);
   let [opened, closing] = [null, null];
   signal.addEventListener("abort", () => closing?.abort());
@@ -69,7 +69,7 @@ export function recordingPage(entry, lasting, signal, changed) {
     const { unsent, offline } = session;
     if (!actions.firstChild) fill(actions, saved, undo, redo, downloads, link("Remove", remove));
     [undo.disabled, redo.disabled] = [!session.canUndo, !session.canRedo];
-    saved.textContent = unsent ? (offline ? "Not saved yet" : "Saving…") : session.canUndo || session.canRedo ? "Saved" : "";
+    saved.textContent = unsent ? (offline ? "Unsaved" : "Saving…") : session.canUndo || session.canRedo ? "Saved" : "";
     fillIfChanged(downloads, session.view.downloads, () => downloadMenu(session));
     const waiting = offline && unsent > 0 && `No connection. ${count(unsent, "edit")} will be saved when it is back: keep this tab open.`;
     fillIfChanged(errors, [session.error, waiting, session.notes], () => [problem(session.error), problem(waiting), session.notes.map(remark)]);

@@ -17,8 +17,8 @@ export function lessonTable({ rows, notes }) {
 
 // `recording` is the one that is open, if any.
 export function teachCard(recording, signal, changed) {
-  const [form, running, outcome, errors] = [el("div.ts-stack"), el("div.ts-stack"), el("div.ts-stack"), el("div")];
-  const heading = el("h2", {}, "Teach a model this camera");
+  const [form, running, outcome, errors] = [el("div.ts-stack", {}, "Loading…"), el("div.ts-stack"), el("div.ts-stack"), el("div")];
+  const heading = el("h2", {}, "Teach a model for your camera");
   const element = el("section.ts-card.ts-padded.ts-stack.ts-teach", { id: "teach" }, heading, errors, running, outcome, form);
   const [stage, bar] = [el("p", { role: "status" }), progress(0)];
   const name = el("input", { type: "text", maxLength: 60 });
@@ -61,7 +61,8 @@ export function teachCard(recording, signal, changed) {
       lesson.better
         ? el("p.ts-success", {}, el("b", {}, named(model)), " is ready, and is listed under Models.")
         : remark(lesson.verdict),
-      lessonTable(lesson),
+      // Under Models, the new model's own card has it.
+      (recording || !lesson.better) && lessonTable(lesson),
       el("div.ts-bar", {}, lesson.better && primary("Analyse again with it", apply), link("Teach another", () => attempt("teaching/cancel"))),
     ];
   }
