@@ -82,7 +82,8 @@ def _with_ones(points):
 
 def figures_of(motions, span):
     during = [motion.between(*span) for motion in motions]
-    found = {"idle_time": economy.idle_time(*during), "coordination": economy.coordination(*during)}
+    both = economy.BothHands.of(*during)
+    found = {"idle_time": both.idle_time, "coordination": both.coordination}
     for side, motion in zip(SIDES, during, strict=True):
         found |= {f"{side} {k}": v for k, v in vars(economy.hand_motion(motion)).items()}
     return found

@@ -1,6 +1,6 @@
 """One hand's path at ten points a second, whatever the frame rate, and its speed along it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Final, Self
 
@@ -73,7 +73,7 @@ class Motion:
         return cls(ticks, middles_s, points, velocities, speeds, tool[firsts][stretch])
 
     def __getitem__(self, rows: slice | Array) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return type(self)(*[column[rows] for column in vars(self).values()])
 
     def between(self, start_s: float, end_s: float) -> Self:
         return self[slice(*self.times_s.searchsorted([start_s, end_s]))]
@@ -91,7 +91,7 @@ class Motion:
         """Two thresholds, so that a speed that hovers around one of them counts once."""
         moving = self.speeds > MOVING_WIDTHS_PER_S
         decided = moving[moving | (self.speeds < RESTING_WIDTHS_PER_S)]
-        return int(np.count_nonzero(np.diff(decided.astype(np.int8), prepend=0) == 1))
+        return int(np.count_nonzero(decided[1:] > decided[:-1]) + np.count_nonzero(decided[:1]))
 
 
 def hand_width(series: Series) -> float | None:

@@ -33,9 +33,10 @@ def measure(series: Series, cases: Sequence[Interval] | None = None) -> Figures:
     parts = [series.between(*span) for span in worked]
     width = hand_width(series)
     motions = motions_of(series, worked, width)
+    both = economy.BothHands.of(*motions.values())
     doubtful = find_doubt(series)
     sutures = [
-        _suture(span, motions, doubtful)
+        _suture(span, motions, both.between(*span), doubtful)
         for timeline in timelines
         for span in tool_use.sutures(timeline)
     ]
@@ -44,7 +45,6 @@ def measure(series: Series, cases: Sequence[Interval] | None = None) -> Figures:
 
     watched_s = sum(float(part.lengths_s.sum()) for part in parts)
     outage_s = max(sum(span.length_s for span in worked) - watched_s, 0.0)
-    left, right = motions.values()
     procedure = Procedure(
         active=_stretch(actives[0].start_s, actives[-1].end_s) if actives else None,
         active_duration=round(watched_s, 3) if actives else None,
@@ -52,8 +52,8 @@ def measure(series: Series, cases: Sequence[Interval] | None = None) -> Figures:
         time_per_suture=round(fmean(s.end - s.start for s in sutures), 3) if sutures else None,
         dominant_hand=tool_use.dominant_hand(segments),
         hand_width_px=width,
-        idle_time=economy.idle_time(left, right),
-        coordination=economy.coordination(left, right),
+        idle_time=both.idle_time,
+        coordination=both.coordination,
         outage_time=round(outage_s, 3),
         starts_mid_work=bool(actives) and worked[0].start_s < series.span.start_s + tool_use.EDGE_S,
         stops_mid_work=tool_use.stops_mid_work(timelines[-1]),
@@ -112,13 +112,15 @@ def _hand(
     )
 
 
-def _suture(span: Interval, motions: dict[Side, Motion], doubtful: Sequence[Doubt]) -> Suture:
+def _suture(
+    span: Interval, motions: dict[Side, Motion], both: economy.BothHands, doubtful: Sequence[Doubt]
+) -> Suture:
     during = {side: motion.between(*span) for side, motion in motions.items()}
     return Suture(
         round(span.start_s, 3),
         round(span.end_s, 3),
-        economy.idle_time(*during.values()),
-        economy.coordination(*during.values()),
+        both.idle_time,
+        both.coordination,
         {side: economy.hand_motion(motion) for side, motion in during.items()},
         any(doubt.start < span.end_s and span.start_s < doubt.end for doubt in doubtful),
     )

@@ -145,4 +145,5 @@ def _level(
         segments = series.segments()
         times_s = [c.time_s for hand in SIDES for c in tool_use.tool_changes(segments, hand)]
         return lambda span: sum(span.start_s <= time_s < span.end_s for time_s in times_s)
-    return lambda span: economy.idle_time(*(m.between(*span) for m in motions.values()))
+    both = economy.BothHands.of(*motions.values())
+    return lambda span: both.between(*span).idle_time
