@@ -1,6 +1,7 @@
 """One browser and two servers for all of the web app's tests: each costs seconds to start."""
 
 import os
+import re
 import ssl
 from types import SimpleNamespace
 
@@ -18,6 +19,8 @@ from toolsight.stream.video.pictures import read_picture
 from toolsight.training.hands.dataset import read_dataset
 
 TIMEOUT_MS = 45_000
+LOST = re.compile(r"establish a connection to the server at ws|wss?://\S+ was interrupted")
+"""Firefox counts a lost WebSocket among a page's errors."""
 IN_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
 
 
@@ -104,7 +107,7 @@ def visit(browser, footage):
         page.on(
             "console", lambda line: "Content Security" in line.text and faults.append(line.text)
         )
-        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("pageerror", lambda error: LOST.search(str(error)) or faults.append(str(error)))
         page.goto(url)
         return page
 

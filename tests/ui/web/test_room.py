@@ -81,6 +81,14 @@ def test_logging_out_ends_the_stream(room, member):
             frames(socket, 1000)
 
 
+def test_a_command_is_carried_out_though_its_page_leaves_at_once(room, member):
+    client = Client(room.url, auth=tuple(LOGIN.values()), ssl_verify=room.trust, verbose=False)
+    with live_socket(room.url, "Room 2", cookies=member.cookies, ssl=room.trust) as socket:
+        for action in ("confirm_view", "hands_only", "start_case"):
+            socket.send(json.dumps({"command": {"feed": "Room 2", "action": action}}))
+    wait_for(lambda: client.predict(api_name="/feeds")[1]["in_case"])
+
+
 def test_viewers_share_each_encoding_and_a_stalled_one_slows_nobody(room, member):
     client = Client(room.url, auth=tuple(LOGIN.values()), ssl_verify=room.trust, verbose=False)
 

@@ -202,7 +202,7 @@ def test_a_case_is_marked_named_and_reported_with_its_clip_and_model(page, theat
     page.get_by_role("button", name="Start case").click()
     expect(tile(page, ROOM)).to_contain_text("Case running")
     page.get_by_label("Trainee").fill("Trainee 3")
-    page.get_by_label("Trainee").press("Tab")
+    expect(page.locator(".ts-running")).to_contain_text("Trainee 3")
     page.reload()
     expect(page.get_by_label("Trainee")).to_have_value("Trainee 3")
     expect(page.locator(".ts-running")).to_have_text(re.compile(r"0:(0[3-9]|[1-5]\d)"))

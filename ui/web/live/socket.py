@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final
@@ -42,10 +43,12 @@ NOTES: Final = TypeAdapter(Note)
 class Conversation:
     def __init__(self, socket: WebSocket, visit: Visit) -> None:
         self._socket, self._visit, self._viewer = socket, visit, visit.viewer
-        self._commands: asyncio.Queue[Command] = asyncio.Queue(WAITING_COMMANDS)
+        # In order, and to the end: a page that leaves at once still meant what it asked.
+        self._worker = ThreadPoolExecutor(1, "toolsight-page")
+        self._answers: asyncio.Queue[Future[str | None]] = asyncio.Queue(WAITING_COMMANDS)
 
     async def run(self) -> None:
-        jobs = self._listen, self._send_frames, self._obey, self._check_login
+        jobs = self._listen, self._send_frames, self._answer_commands, self._check_login
         tasks = [asyncio.create_task(job()) for job in jobs]
         try:
             await next(asyncio.as_completed(tasks))
@@ -57,7 +60,8 @@ class Conversation:
         finally:
             for task in tasks:
                 task.cancel()
-            asyncio.get_running_loop().run_in_executor(None, self._visit.close)
+            self._worker.submit(self._visit.close)
+            self._worker.shutdown(wait=False)
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _listen(self) -> None:
@@ -72,7 +76,7 @@ class Conversation:
         if note.drawn is not None:
             return self._viewer.confirm(note.drawn)
         if note.command:
-            return await self._commands.put(note.command)
+            return await self._answers.put(self._worker.submit(self._visit.obey, note.command))
         if note.clock is not None:
             self._viewer.read_clock(note.clock)
         if request := note.view_request:
@@ -80,7 +84,7 @@ class Conversation:
                 raise InputError("that delay is not offered")
             self._viewer.view_request = request
             if request.focus != webcam.KEY and (webcam_run := self._visit.release_webcam()):
-                asyncio.get_running_loop().run_in_executor(None, webcam_run.close)
+                self._worker.submit(webcam_run.close)
         return await self._say(self._visit.status())
 
     async def _send_frames(self) -> None:
@@ -89,9 +93,9 @@ class Conversation:
             for content in self._viewer.due():
                 await self._socket.send_bytes(content)
 
-    async def _obey(self) -> None:
+    async def _answer_commands(self) -> None:
         while True:
-            problem = await asyncio.to_thread(self._visit.obey, await self._commands.get())
+            problem = await asyncio.shield(asyncio.wrap_future(await self._answers.get()))
             await self._say(self._visit.status() | {"done": True, "problem": problem})
 
     async def _check_login(self) -> None:

@@ -1,11 +1,18 @@
 // Starts, names and ends a case on a feed, and links to the last one's report.
+import { WEBCAM } from "./feeds.js";
 import { request } from "./requests.js";
 import { setText } from "./views.js";
+
+const TYPING_PAUSE_MS = 1500;
 
 function clock(seconds) {
   const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
   const pad = (number) => String(number).padStart(2, "0");
   return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(rest)}`;
+}
+
+function describe({ details, seconds }) {
+  return `${[details.name, details.person].filter(Boolean).join(", ") || "Unnamed"} · ${clock(seconds)}`;
 }
 
 export class CaseBar {
@@ -20,8 +27,14 @@ export class CaseBar {
       ask({ action, case: this.#open?.id, details: Object.fromEntries(fields.map(({ name, value }) => [name, value])) });
       this.#typed.clear();
     };
-    form.addEventListener("input", ({ target }) => this.#typed.add(target));
-    form.addEventListener("change", () => this.#open && this.#typed.size && send("name_case", [...this.#typed]));
+    const name = () => this.#open && this.#typed.size && send("name_case", [...this.#typed]);
+    let pause = null;
+    form.addEventListener("input", ({ target }) => {
+      this.#typed.add(target);
+      clearTimeout(pause);
+      pause = setTimeout(name, TYPING_PAUSE_MS);
+    });
+    form.addEventListener("change", name);
     form.addEventListener("focusin", () => this.#suggest());
     form.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -39,16 +52,16 @@ export class CaseBar {
   show(status, waiting) {
     const find = (selector) => this.form.querySelector(selector);
     find("fieldset").disabled = !status;
-    setText(find(".ts-running"), status?.case ? `Case running · ${clock(status.case.seconds)}` : "");
+    setText(find(".ts-running"), status?.case ? describe(status.case) : "");
+    find(".ts-stay").hidden = !(status?.case && status.name === WEBCAM);
     if (!status) return;
     this.form.hidden = !status.has_cases;
     this.#follow(status.case, waiting);
     [find(".ts-start").hidden, find(".ts-end").hidden] = [Boolean(status.case), !status.case];
     const last = status.last_case;
-    find(".ts-last").hidden = !last;
+    find(".ts-last").hidden = !last || Boolean(status.case);
     if (!last) return;
-    const title = [last.details.name, last.details.person].filter(Boolean).join(", ");
-    setText(find(".ts-last bdi"), `${title ? `${title} · ` : ""}${clock(last.seconds)}`);
+    setText(find(".ts-last bdi"), describe(last));
     const link = find(".ts-last a");
     link.hidden = !last.folder;
     link.href = `#${new URLSearchParams({ tab: "recordings", recording: last.folder, view: "report" })}`;
@@ -64,7 +77,8 @@ export class CaseBar {
         this.#typed.delete(field);
       }
       const shown = open?.details[field.name] ?? "";
-      if (open && !waiting && !this.#typed.has(field) && field.value !== shown) field.value = shown;
+      // The server trims what it is sent, perhaps between two words.
+      if (open && !waiting && !this.#typed.has(field) && field.value.trim() !== shown) field.value = shown;
     }
     this.#open = open;
   }

@@ -9,7 +9,12 @@ function keepTabInAddress(bar) {
   const tabs = () => [...bar.querySelectorAll("[role=tab]")];
   const nameOf = (tab) => tab.textContent.trim().toLowerCase();
   const wanted = () => tabs().find((tab) => nameOf(tab) === readPlace().tab) ?? tabs()[0];
-  onPlace(() => wanted().click());
+  let named = readPlace().tab;
+  // Other keys change all the time, perhaps while a click on a tab is on its way to the address.
+  onPlace(({ tab }) => {
+    if (tab !== named) wanted().click();
+    named = tab;
+  });
   new MutationObserver(() => {
     const open = tabs().find((tab) => tab.ariaSelected === "true");
     if (!open) return;

@@ -14,7 +14,6 @@ from toolsight.stream.distortions.kinds import (
     DEFAULT_THRESHOLD,
     KINDS,
     FaultKind,
-    Kind,
     PictureFault,
     title_of,
 )
