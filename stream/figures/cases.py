@@ -7,6 +7,7 @@ from typing import Final
 
 from toolsight.stream.figures import details
 from toolsight.stream.figures.case_finder import IDLE_GAP_S, find_spans
+from toolsight.stream.figures.doubt import doubt_within
 from toolsight.stream.figures.model import Figures
 from toolsight.stream.figures.summary import measure
 from toolsight.stream.hands.states import Side
@@ -72,7 +73,9 @@ def summarise(
     told = _details(list(spans), (edit for edit in edits if isinstance(edit, CaseDetails)))
     for number, ((shown, span), values) in enumerate(zip(spans.items(), told, strict=True), 1):
         part = series.between(*shown)
-        own = figures if len(part) == len(series) else measure(part, [part.span])
+        own = figures
+        if len(part) < len(series):
+            own = measure(part, [part.span], doubt_within(figures.doubtful, part.span))
         cases.append(_case(f"Case {number}", shown, span, span in marked, values, own))
     return figures, cases
 

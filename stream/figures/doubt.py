@@ -11,7 +11,7 @@ from toolsight.stream.common.arrays import Array, Floats
 from toolsight.stream.figures.tool_use import MIN_CUT_S
 from toolsight.stream.hands.states import EMPTY, SIDES, Side
 from toolsight.stream.settings.detection import MIN_CONFIDENCE
-from toolsight.stream.tracking.series import UNKNOWN, Series
+from toolsight.stream.tracking.series import TOLERANCE_S, UNKNOWN, Interval, Series
 
 WINDOW_S: Final = 1.5
 DOUBT_BEGINS: Final = 0.1
@@ -47,6 +47,15 @@ def find_doubt(series: Series) -> list[Doubt]:
             if end_s - start_s >= SHORTEST_S:
                 found.append(Doubt(side, round(float(start_s), 4), round(float(end_s), 4)))
     return sorted(found, key=lambda doubt: doubt.start)
+
+
+def doubt_within(doubtful: Iterable[Doubt], span: Interval) -> list[Doubt]:
+    start_s, end_s = round(span.start_s, 4), round(span.end_s, 4)
+    return [
+        Doubt(doubt.hand, max(doubt.start, start_s), min(doubt.end, end_s))
+        for doubt in doubtful
+        if span.overlap_s(doubt.start, doubt.end) >= SHORTEST_S - TOLERANCE_S
+    ]
 
 
 def doubtful_time(doubtful: Iterable[Doubt]) -> float:

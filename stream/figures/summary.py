@@ -20,10 +20,13 @@ MAX_SHIFT_SHARE: Final = 0.02
 """Doubt that could move the active duration by less leaves it a fact."""
 
 
-def measure(series: Series, cases: Sequence[Interval] | None = None) -> Figures:
+def measure(
+    series: Series, cases: Sequence[Interval] | None = None, doubtful: list[Doubt] | None = None
+) -> Figures:
     """The time between `cases` is idle: no suture, motion or verdict takes it in.
 
-    By default the cases are found at idle gaps. To measure one case, pass its own span.
+    By default the cases are found at idle gaps. To measure one case, pass its own span, and
+    its part of the recording's `doubtful` stretches, so that the two agree on what to check.
     """
     cases = (find_spans(series) if cases is None else cases) or [series.span]
     segments = series.segments()
@@ -34,7 +37,7 @@ def measure(series: Series, cases: Sequence[Interval] | None = None) -> Figures:
     width = hand_width(series)
     motions = motions_of(series, worked, width)
     both = economy.BothHands.of(*motions.values())
-    doubtful = find_doubt(series)
+    doubtful = find_doubt(series) if doubtful is None else doubtful
     sutures = [
         _suture(span, motions, both.between(*span), doubtful)
         for timeline in timelines

@@ -4,10 +4,11 @@ import pytest
 
 from tests.stream.figures.series import series_of
 from tests.stream.results.scripted import HELPING, SEWING, TOOLS, observations
+from toolsight.stream.figures.cases import summarise
 from toolsight.stream.figures.summary import measure
 from toolsight.stream.hands.states import Candidate, NotLooked, Observation
 from toolsight.stream.tracking.corrections import corrected
-from toolsight.stream.tracking.edits import SetTool
+from toolsight.stream.tracking.edits import CaseSpans, SetTool
 
 
 def contested(start_s, end_s, rival="forceps", score=0.2, hand=0, seen=None):
@@ -49,6 +50,14 @@ def test_time_in_which_both_hands_are_in_doubt_counts_once():
     both = contested(0, 20, hand=1, seen=contested(0, 20, "scissors"))
     figures = measure(series_of(both))
     assert (len(figures.doubtful), figures.doubtful_s) == (2, pytest.approx(20))
+
+
+def test_each_case_has_its_own_part_of_the_doubt():
+    split = CaseSpans(0, 20, ((0, 5), (5, 12), (12, 20)))
+    figures, cases = summarise(series_of(contested(11, 14)), [split])
+    (whole,) = figures.doubtful
+    parts = [[], [replace(whole, end=12)], [replace(whole, start=12)]]
+    assert [case.figures.doubtful for case in cases] == parts
 
 
 def test_a_tool_that_is_hidden_for_a_moment_is_no_doubt():
