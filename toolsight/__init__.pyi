@@ -12,6 +12,8 @@ from toolsight.stream.distortions.drawing import draw_distortions
 from toolsight.stream.distortions.events import HealthEvent
 from toolsight.stream.distortions.health import FeedHealth
 from toolsight.stream.distortions.kinds import Distortion
+from toolsight.stream.distortions.stills import picture_faults
+from toolsight.stream.distortions.watcher import PictureWatcher
 from toolsight.stream.errors import (
     DeviceError,
     InputError,
@@ -25,7 +27,7 @@ from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import Candidate, Hand, HandState, NotLooked, Observation
 from toolsight.stream.live.factory import live_session, watch
 from toolsight.stream.live.feed_list import list_feeds
-from toolsight.stream.live.messages import Event, Update
+from toolsight.stream.live.messages import Event, FeedStatus, LiveCase, Update
 from toolsight.stream.live.session import LiveSession
 from toolsight.stream.live.settings import FeedSettings, Outputs
 from toolsight.stream.live.subscription import Subscription
@@ -62,6 +64,7 @@ from toolsight.training.circles.generator import generate_circles
 from toolsight.training.circles.settings import CircleRecipe
 from toolsight.training.distortions.evaluation import evaluate_distortions
 from toolsight.training.distortions.generator import distort_picture
+from toolsight.training.distortions.picture_faults import add_picture_fault
 from toolsight.training.distortions.settings import Recipe as DistortionRecipe
 from toolsight.training.distortions.settings import Study as NoiseStudy
 from toolsight.training.distortions.settings import Training as DistortionTraining
@@ -101,6 +104,7 @@ __all__ = [
     "Event",
     "FeedHealth",
     "FeedSettings",
+    "FeedStatus",
     "Hand",
     "HandDetector",
     "HandState",
@@ -108,6 +112,7 @@ __all__ = [
     "InputError",
     "LabelledBox",
     "Lesson",
+    "LiveCase",
     "LiveSession",
     "ModelError",
     "NoiseStudy",
@@ -118,6 +123,7 @@ __all__ = [
     "Outcome",
     "OutputError",
     "Outputs",
+    "PictureWatcher",
     "Recipe",
     "Results",
     "SetBoxes",
@@ -133,6 +139,7 @@ __all__ = [
     "View",
     "Window",
     "__version__",
+    "add_picture_fault",
     "analyze",
     "analyze_many",
     "circle_iou",
@@ -156,6 +163,7 @@ __all__ = [
     "list_feeds",
     "live_session",
     "make_smoother",
+    "picture_faults",
     "rebuild",
     "redo",
     "save_case",

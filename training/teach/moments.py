@@ -36,7 +36,7 @@ def checked_moments(
         marks = tuple(Mark(box.hand, box.tool, box.box) for box in frame.boxes or ())
         _require_agreement(series, frame.time_s, marks, name)
         moments.append(Moment(frame.time_s, marks, "boxes"))
-    rows = np.unique((series.times_s / STEP_S).astype(int), return_index=True)[1]
+    rows = np.unique((series.times_s / STEP_S).round(), return_index=True)[1]
     checked = series.checked & (series.tool != UNKNOWN)
     # A hand that is only estimated may be in view, and must not be learned as background.
     clear = (series.seen & (series.tool != UNKNOWN) | np.isnan(series.boxes[..., 0])).all(1)
