@@ -9,7 +9,7 @@ from pathlib import Path
 
 from toolsight.telemetry import silence_telemetry
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 silence_telemetry()
 
