@@ -111,9 +111,11 @@ export function checkView(session, signal) {
   }, signal);
 
   // After a click, Space must play, and not press that button again.
-  element.addEventListener("click", ({ target, detail }) => {
-    if (detail && target.closest(".ts-editing button, .ts-player button")) timeline.canvas.focus({ preventScroll: true });
-  });
+  const takeFocus = () => {
+    if (document.activeElement.matches("button:not(:focus-visible)")) timeline.canvas.focus({ preventScroll: true });
+  };
+  element.addEventListener("click", takeFocus);
+  requestAnimationFrame(takeFocus);
   player.addEventListener("jumped", () => timeline.canvas.focus({ preventScroll: true }));
   onKeys(element, signal, (event) => {
     if (event.ctrlKey || event.metaKey) return undoByKey(session, event);
