@@ -1,7 +1,7 @@
 // The table of cases, which sorts and searches. Only its first rows are on the page, however many there are.
 import { button, el, fill, fillIfChanged, named } from "./dom.js";
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 40;
 const alphabet = new Intl.Collator(undefined, { numeric: true });
 const address = (place) => `#${new URLSearchParams(place)}`;
 const isBlank = (value) => value === null || value === "";
