@@ -60,7 +60,7 @@ FIGURES: Final = (
         for key, heading, text, noise, compared in (
             ("path_length", "Path", number, Noise(0.1, 1), True),
             ("movements", "Movements", count, Noise(0.15, 2), True),
-            ("working_area", "Working area", hundredths, Noise(0.1, 0.03), True),
+            ("working_area", "Working area", hundredths, Noise(0.15, 0.03), True),
             ("jerk", "Jerk", number, Noise(0.12, 1), False),
             ("mean_speed", "Speed", hundredths, Noise(0.1, 0.02), False),
             ("active_seen_share", "Seen", percent, None, False),
