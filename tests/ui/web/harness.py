@@ -98,7 +98,10 @@ def firefox():
     """Debian's own, over WebDriver BiDi."""
     with sync_playwright() as playwright:
         browser = playwright.firefox.launch(
-            channel="moz-firefox", executable_path=program("firefox-esr")
+            channel="moz-firefox",
+            executable_path=program("firefox-esr"),
+            # A window without the focus sends no change or blur events.
+            firefox_user_prefs={"focusmanager.testmode": True},
         )
         try:
             yield browser
