@@ -86,4 +86,4 @@ def _seam(luma: Array, side_by_side: bool) -> int | None:
     sharp = (step(0) > 3 + 1.5 * np.maximum(step(-3), step(3))).mean(0)
     if sharp.max() < SEAM_SHARE:
         return None
-    return round(columns[sharp >= 0.9 * sharp.max()].mean())
+    return round(float(columns[sharp >= 0.9 * sharp.max()].mean()))
