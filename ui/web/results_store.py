@@ -77,7 +77,9 @@ class ResultsStore:
         job = self._jobs.get(name)
         at_work = job if job and job.busy else None
         upload, listing = self._uploads.get(name), self.catalog.get(name)
-        error = None if at_work else job.error if job else upload and upload.pending.error
+        error = upload.pending.error if upload else None
+        if job:
+            error = None if at_work else job.error
         if listing:
             return Entry(name, listing.title, listing, at_work, error)
         if upload and (at_work or error):
@@ -86,7 +88,7 @@ class ResultsStore:
 
     def recording(self, name: str) -> Recording | None:
         listing = self.catalog.get(name)
-        return listing and self._recordings.open(listing)
+        return self._recordings.open(listing) if listing else None
 
     def finished(self, name: str) -> Entry | None:
         """Waits for the job."""
@@ -171,7 +173,7 @@ class ResultsStore:
 
     def model_of(self, recording: Recording) -> Path | None:
         listing = self.catalog.get(recording.name)
-        return listing and self.models().get(listing.model)
+        return self.models().get(listing.model) if listing else None
 
     def cancel(self, name: str) -> None:
         """Stops a job, or forgets one that failed."""

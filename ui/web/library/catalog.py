@@ -132,7 +132,7 @@ def _read(name: str, folder: Path, stamp: Stamp) -> Listing:
         extent.duration,
         manifest.complete,
         PurePath(manifest.model.get("name", "")).parent.name,
-        manifest.source and manifest.source.fingerprint,
+        manifest.source.fingerprint if manifest.source else None,
         manifest.start_utc_s is not None,
         (folder / names.EDITS).exists(),
         extent.checked_share,

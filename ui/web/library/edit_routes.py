@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Final
 
-import numpy as np
 from fastapi import Query, Request
 from pydantic import FiniteFloat
 from starlette.responses import JSONResponse, Response
@@ -86,9 +85,10 @@ def picks(
         states = list(series.between(time, time + MAX_WINDOW_S)[:1].states())
     else:
         numbers = {int(number) for number in taken.split(",") if number}
-        rows = {*range(0, len(series), len(series) // MAX_CANDIDATES + 1)}
-        rows |= {int(row) for row in np.flatnonzero(np.isin(series.frames, list(numbers)))}
-        states = pick_frames(series[sorted(rows)].states(), count, numbers)
+        parts = [series[:: len(series) // MAX_CANDIDATES + 1]]
+        parts += [series[row : row + 1] for row in series.frames.searchsorted(sorted(numbers))]
+        by_frame = {state.frame: state for part in parts for state in part.states()}
+        states = pick_frames((by_frame[frame] for frame in sorted(by_frame)), count, numbers)
     return [{"frame": state.frame, "time": state.time_s} for state in states]
 
 

@@ -64,6 +64,12 @@ def test_figures_and_downloads_follow_an_edit_and_its_undo(app, scripted):
     assert scripted.history()[0].by == "educator"
 
 
+def test_further_picks_are_other_frames(app, scripted):
+    first = [pick["frame"] for pick in app.read("recordings/one/picks", count=5)]
+    more = app.read("recordings/one/picks", count=5, taken=",".join(map(str, [*first, 999])))
+    assert len({*first, *(pick["frame"] for pick in more)}) == 10
+
+
 def test_an_edit_that_arrives_twice_counts_once(app, scripted):
     answers = [app.edit("one", "swap", ticket="same", start=0, end=20) for _ in range(2)]
     assert answers[0]["step"] == answers[1]["step"] and len(scripted.history()) == 1
