@@ -16,7 +16,9 @@ BUNDLED: Final = "bundled"
 NOTHING: Final = "nothing"
 GENERAL: Final = "general"
 GENERAL_SCENES: Final = 10_000
-GENERAL_EPOCHS: Final = 12
+GENERAL_EPOCHS: Final = 20
+GENERAL_EPOCHS_FROM_WEIGHTS: Final = 2
+"""Longer runs fit the scenes better, and real rooms worse."""
 MAX_SCENES: Final = 1_000_000
 EPOCHS_FROM_NOTHING: Final = 180
 EPOCHS_FROM_WEIGHTS: Final = 100
@@ -123,7 +125,8 @@ class Recipe:
         if self.minutes and not self.epochs:
             return None
         usual = EPOCHS_FROM_NOTHING if self.origin == NOTHING else EPOCHS_FROM_WEIGHTS
-        usual = GENERAL_EPOCHS if self.network == GENERAL else usual
+        if self.network == GENERAL:
+            usual = GENERAL_EPOCHS if self.origin == NOTHING else GENERAL_EPOCHS_FROM_WEIGHTS
         pictures = (self.epochs or usual) * still_count
         return math.ceil(max(pictures, 0 if self.epochs else MIN_DEFAULT_PICTURES) / self.batch)
 
