@@ -22,7 +22,8 @@ export function mount(element) {
   const part = (name) => element.querySelector(`[data-part=${name}]`);
   const [list, main, errors, model] = [part("list"), part("open"), part("errors"), el("div")];
   const ticks = Object.entries(OPTIONS).map(([name, title]) => tick(title, { name }));
-  const open = (recording, options) => goTo({ tab: "recordings", recording }, options);
+  // A late answer must not pull anyone off another tab.
+  const open = (recording, options) => readPlace().tab === "recordings" && goTo({ tab: "recordings", recording }, options);
   let [known, page, closing, chapters] = [null, null, null, []];
 
   async function attempt(work) {
@@ -41,7 +42,7 @@ export function mount(element) {
     const added = await post("recordings", { uploads, model: model.querySelector("select")?.value ?? "", ...options });
     if (first) fill(errors);
     if (added.remark) errors.append(remark(added.remark));
-    if (parts.some(({ first }) => first) && readPlace().tab === "recordings") open(added.name);
+    if (parts.some(({ first }) => first)) open(added.name);
     refreshNow();
   }
 
