@@ -38,7 +38,9 @@ def cached_examples(
         for part, first in enumerate(range(0, total, SCENES_PER_FILE)):
             if not (file := folder / f"{part:05}.pt").exists():
                 drawn = [scenes[n] for n in range(first, min(first + SCENES_PER_FILE, total))]
-                seen = pool.map(lambda scene: Examples.of(*scene, classes, backbone), drawn)
+                seen = pool.map(
+                    lambda scene: Examples.of(scene[0], scene[1], classes, backbone), drawn
+                )
                 with replacing(file) as scratch:
                     torch.save(tuple(Examples.joined(list(seen))), scratch)
             examples += Examples.load(file)

@@ -56,9 +56,10 @@ class Member(nn.Module):
         self.coarse = nn.Sequential(_block(WIDTH, stride=2), _block(WIDTH), _block(WIDTH))
         self.merge = _block(WIDTH)
         self.last: Any = nn.ModuleList(nn.Conv2d(WIDTH, 4 * BINS + class_count, 1) for _ in "12")
-        for layer in self.last:  # Small boxes and rare hands, or the loss starts out flat.
-            layer.bias.data[: 4 * BINS] = -0.4 * torch.arange(BINS).repeat(4)
-            layer.bias.data[4 * BINS :] = -5
+        # Small boxes and rare hands, or the loss starts out flat.
+        bias = torch.cat([-0.4 * torch.arange(BINS).repeat(4), torch.full((class_count,), -5.0)])
+        for level in range(2):
+            self.last[level].bias = nn.Parameter(bias.clone())
 
     def forward(self, cells: Tensor) -> list[Tensor]:
         fine = self.fine(cells)
@@ -71,7 +72,7 @@ def as_outputs(maps: Sequence[Tensor]) -> Outputs:
     levels = dict(zip((CELL, 2 * CELL), maps, strict=True))
     flat = torch.cat([level.flatten(2) for level in maps], 2).mT
     points, strides = make_anchors(maps, list(levels), 0.5)
-    bins = flat[..., : 4 * BINS].unflatten(2, (4, BINS)).contiguous()
+    bins = torch.unflatten(flat[..., : 4 * BINS], 2, (4, BINS)).contiguous()
     return Outputs(bins, flat[..., 4 * BINS :].contiguous(), points, strides, levels)
 
 

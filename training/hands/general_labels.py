@@ -75,7 +75,8 @@ def _settled(
     """A side or tool that nobody labelled is the one that was seen in the same place."""
     labels, pairs = [], classes.pairs
     for hand in hands:
-        box = tuple((hand.points / picture.shape[1::-1]).ravel())
+        (x1, y1), (x2, y2) = (hand.points / picture.shape[1::-1]).tolist()
+        box = x1, y1, x2, y2
         there = next((pairs[class_id] for class_id, other in seen if iou(box, other) > 0.5), None)
         if hand.side and hand.tool:
             there = hand.side, hand.tool

@@ -33,7 +33,7 @@ def draw_instrument(
     hinge = grip + reach * (random.uniform(0.5, 0.68) if cuts else random.uniform(0.78, 0.88))
     spread = random.uniform(0.08, 0.3)
     opening = across * random.uniform(0, 0.16 if cuts else 0.02)
-    handle = steel * GOLD if random.random() < 0.25 else steel
+    handle = (steel * GOLD if random.random() < 0.25 else steel).tolist()
     for sign in -1, 1:
         ring = grip + along * random.uniform(0, 0.25) + sign * spread * across
         _rod(picture, ring, hinge, width * 0.8, width * 1.2, steel)

@@ -100,8 +100,8 @@ class SceneMaker:
         return painting.blend(picture, swab, cv2.blur(mask, (3, 3)))
 
     def _backdrop(self, random: Generator) -> Pixels:
-        group = self._backgrounds[random.integers(len(self._backgrounds))]
-        photo = group[random.integers(len(group))]
+        group = self._backgrounds[random.choice(len(self._backgrounds))]
+        photo = group[random.choice(len(group))]
         centre = random.uniform(0.3, 0.7, 2) * photo.shape[1::-1]
         scale = painting.log_uniform(random, 1, 3) * self._size_wh[1] / len(photo)
         angle, middle = random.uniform(0, 2 * math.pi), np.array(self._size_wh) / 2
@@ -117,7 +117,7 @@ class SceneMaker:
 def _pick(groups: Sequence[Sequence[Photo]], random: Generator) -> Photo:
     weights = np.sqrt([len(group) for group in groups])
     group = groups[random.choice(len(groups), p=weights / weights.sum())]
-    return group[random.integers(len(group))]
+    return group[random.choice(len(group))]
 
 
 def _boxed(hand: Outline, size_wh: Size) -> Outline | None:

@@ -67,7 +67,8 @@ def read_still(still: Still, pairs: Sequence[Pair]) -> tuple[Photo, list[Cutout]
     mask = read_picture(file)[..., 0]
     if mask.shape != picture.shape[:2]:
         raise InputError(f"{file} is not of its picture's size")
-    hands, cutouts = [], []
+    hands: list[Outline] = []
+    cutouts: list[Cutout] = []
     for number, (pair, box) in enumerate(boxes):
         glove, held = mask == 2 * number + 2, mask == 2 * number + 1
         if glove.sum() < MIN_GLOVE_PIXELS:
@@ -98,16 +99,16 @@ def read_hand_photos(folder: Path) -> list[Photo]:
 
 def _skin(photo: Photo) -> Array | None:
     """Of bare hands, so that they can be given gloves."""
-    inside = np.zeros(photo.picture.shape[:2], np.uint8)
+    inside: Array = np.zeros(photo.picture.shape[:2], np.uint8)
     for hand in photo.hands:
-        corners = np.array([hand.points.min(0), hand.points.max(0)], int).tolist()
-        cv2.rectangle(inside, *corners, (255,), cv2.FILLED)
+        (x1, y1), (x2, y2) = np.array([hand.points.min(0), hand.points.max(0)], int).clip(0)
+        inside[y1 : y2 + 1, x1 : x2 + 1] = 255
     colours = cv2.cvtColor(photo.picture, cv2.COLOR_RGB2YCrCb)
     skin = cv2.medianBlur(cv2.inRange(colours, *SKIN_YCRCB), 5)
     # Where nearly all of a box passes for skin, so does what lies behind the hand.
     if not 0.3 < cv2.mean(skin, inside)[0] / 255 < 0.8:
         return None
-    return np.asarray(skin & cv2.blur(_opaque(_grown(inside > 0, 25)), (25, 25)))
+    return cv2.bitwise_and(skin, cv2.blur(_opaque(_grown(inside > 0, 25)), (25, 25)))
 
 
 def _tool_tip(box: Array, hull: Array, marked: Array) -> Array | None:

@@ -1,6 +1,7 @@
 """A whole run of `toolsight teach`: gather, check, teach, compare, and keep the better model."""
 
 import math
+import os
 import tempfile
 import time
 from collections import Counter
@@ -57,7 +58,7 @@ def teach(
         progress: Called with the share done. An exception from it cancels the work.
     """
     started, out, base = time.monotonic(), Path(out), None if model is None else Path(model)
-    paths = list(map(Path, sources if isinstance(sources, list | tuple) else [sources]))
+    paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else list(map(Path, sources))
     if not paths:
         raise SettingsError("give at least one results folder, data set or video to teach from")
     if not 0 < effort <= MAX_EFFORT:
