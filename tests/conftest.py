@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 
@@ -28,6 +29,14 @@ def shared_data():
     """Real videos and stills, which have no open licence and so lie beside the repository."""
     require((SHARED / "data").is_dir(), "the real data in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture(autouse=True)
+def own_logger(monkeypatch):
+    """A command that runs in this process takes the logger over."""
+    log = logging.getLogger("toolsight")
+    monkeypatch.setattr(log, "handlers", [])
+    monkeypatch.setattr(log, "propagate", True)
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """A picture in YUV 4:2:0, the form that decoders give and encoders take."""
 
+import math
 import threading
 from functools import cache
 from typing import Final
@@ -18,6 +19,7 @@ BT2020: Final = 9
 LUMA_WEIGHTS: Final = {BT601: (0.299, 0.114), BT709: (0.2126, 0.0722), BT2020: (0.2627, 0.0593)}
 """Of red and blue, by FFmpeg's number for the colour space."""
 LIMITED_RANGE: Final = 1
+PADDING_BYTES: Final = 256
 
 _per_thread = threading.local()
 
@@ -30,13 +32,19 @@ def reformatter() -> VideoReformatter:
     return found
 
 
+def padded(shape: tuple[int, ...]) -> Pixels:
+    """An empty picture for FFmpeg, which reads in blocks and so past the last row's end."""
+    size = math.prod(shape)
+    return np.empty(size + PADDING_BYTES, np.uint8)[:size].reshape(shape)
+
+
 class Canvas:
     """Limited range, even size. Drawing here saves two colour conversions a frame."""
 
     def __init__(self, size_wh: tuple[int, int], colourspace: int = BT601) -> None:
         self.size_wh = width, height = size_wh
         self.colourspace = colourspace
-        self._samples = np.empty((height * 3 // 2, width), np.uint8)
+        self._samples = padded((height * 3 // 2, width))
         chroma = self._samples[height:].reshape(2, height // 2, width // 2)
         self.planes: tuple[Pixels, Pixels, Pixels] = self._samples[:height], chroma[0], chroma[1]
 

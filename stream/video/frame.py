@@ -15,7 +15,7 @@ import numpy as np
 from toolsight.stream.common.arrays import Array, Pixels
 from toolsight.stream.common.boxes import Box
 from toolsight.stream.settings.view import Region, View
-from toolsight.stream.video.canvas import BT601, LUMA_WEIGHTS, Canvas, reformatter
+from toolsight.stream.video.canvas import BT601, LUMA_WEIGHTS, Canvas, padded, reformatter
 from toolsight.stream.video.geometry import Geometry, Orientation, Size
 from toolsight.stream.video.hands_only import blur_around
 
@@ -52,7 +52,8 @@ class Frame:
     def from_rgb(
         cls, rgb: Pixels, view: View | None = None, index: int = 0, time_s: float = 0.0
     ) -> "Frame":
-        image = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(rgb), "rgb24")
+        np.copyto(own := padded(rgb.shape), rgb)
+        image = av.VideoFrame.from_numpy_buffer(own, "rgb24")
         return cls(index, time_s, image, Geometry.of(image, view or View()))
 
     @property
