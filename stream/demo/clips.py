@@ -47,7 +47,15 @@ def write_clip(
     fps: int = 30,
     progress: Progress = no_progress,
 ) -> Clip:
-    """Writes H.264 to `NAME.mp4`, and beside it `NAME.left.txt` and `NAME.right.txt`."""
+    """Draws a suturing clip, and writes it with its true timelines.
+
+    Args:
+        path: `NAME.mp4`. `NAME.left.txt` and `NAME.right.txt` are written beside it.
+        seed: Decides the scene.
+        seconds: The clip's length, at most an hour.
+        fps: Its frames a second.
+        progress: Called with the frames done and the total. An exception from it cancels.
+    """
     if not 0 < seconds <= MAX_SECONDS:
         raise SettingsError(f"a clip lasts more than 0 and at most {MAX_SECONDS} s, not {seconds}")
     if seed < 0:

@@ -77,7 +77,7 @@ class PictureWatcher:
         return bool((picture := self._picture) and picture.position.reference is not None)
 
     def due(self, time_s: float) -> bool:
-        """Whether the whole picture would be checked at this time."""
+        """Whether the whole picture would be checked at `time_s`."""
         if self._confirmed.is_set() or self._checked_s == -math.inf:
             return True
         # On a fixed grid, so that the answer does not depend on which frames were decoded.
@@ -85,7 +85,7 @@ class PictureWatcher:
         return now != last
 
     def push(self, frame: Frame) -> list[HealthEvent]:
-        """Takes every frame, and reads the pixels of few."""
+        """The faults that began or ended. Takes every `frame`, and reads the pixels of few."""
         self._latest_s = frame.time_s
         if not frame.decoded:
             return []

@@ -67,7 +67,13 @@ def undo(results: Results | PathLike, action_id: int, by: str = "") -> Edited:
 
 
 def redo(results: Results | PathLike, action_id: int, by: str = "") -> Edited:
-    """Puts an undone step back in its place. The parameters are those of `undo`."""
+    """Puts an undone step back in its place.
+
+    Args:
+        results: The results, or their folder.
+        action_id: The one that was passed to `undo`.
+        by: Who does so.
+    """
     return _switch(_opened(results), action_id, Line(by=by, redo=action_id))
 
 

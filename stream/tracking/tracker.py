@@ -28,7 +28,7 @@ class Tracker:
         """Seconds by which a state may be late."""
 
     def push(self, record: Record) -> list[HandState]:
-        """The states that became final. Nothing is carried across an outage."""
+        """The states that `record` made final. Nothing is carried across an outage."""
         if isinstance(record, Outage):
             return self.flush()
         if isinstance(record, Fault):
@@ -36,7 +36,7 @@ class Tracker:
         return self._clipped(self._smoother.push(record))
 
     def advance(self, time_s: float) -> list[HandState]:
-        """Releases what is due at this time, although no frame has come."""
+        """Releases what is due at `time_s`, although no frame has come."""
         return self._clipped(self._smoother.advance(time_s))
 
     def flush(self) -> list[HandState]:
@@ -44,7 +44,7 @@ class Tracker:
         return self._clipped(self._smoother.flush())
 
     def follow(self, records: Iterable[Record]) -> Iterator[HandState]:
-        """The states of a whole recording."""
+        """The states of a whole recording, from its `records`."""
         for record in records:
             yield from self.push(record)
         yield from self.flush()

@@ -23,7 +23,14 @@ SMOKE_LEVEL: Final = 205
 def add_picture_fault(
     picture: Pixels, kind: PictureFault, strength: float = 0.7, time_s: float = 0.0
 ) -> Pixels:
-    """A copy of the RGB picture. `strength` runs from 0, mild, to 1. Smoke drifts with `time_s`."""
+    """A copy with a fault of the whole picture.
+
+    Args:
+        picture: An RGB array.
+        kind: "out_of_focus", "overexposed", "dark" or "hazy".
+        strength: From 0, mild, to 1.
+        time_s: Smoke drifts with it, for the frames of a video.
+    """
     if kind not in AMOUNTS:
         raise SettingsError(f"{kind!r} cannot be added: choose from {', '.join(AMOUNTS)}")
     require_between("the strength", strength, 0, 1)

@@ -110,10 +110,17 @@ def evaluate_model(
     mirrored: bool = False,
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """Scores `test`, or else `valid`, unless a split is named.
+    """Scores a model on labelled stills.
 
     Classes are matched by hand and tool, so their order and spelling need not be the model's.
-    `mirrored` flips each still and swaps its hands, which tests left-handed work.
+
+    Args:
+        data: A YOLO data set's folder, or its data.yaml.
+        model: A model folder or an ONNX file. None is the bundled model.
+        split: Default: "test", or else "valid".
+        device: "auto", "cuda" or "cpu".
+        mirrored: Flip each still and swap its hands, which tests left-handed work.
+        progress: Called with the stills done and the total. An exception from it cancels.
     """
     dataset = read_dataset(Path(data))
     chosen = _choose_split(dataset, split)

@@ -44,7 +44,16 @@ def train_hands(
     threads: int | None = None,
     progress: Progress = no_progress,
 ) -> TrainedModel:
-    """Trains a hand detector into the new folder `out`, or goes on with the run that is there."""
+    """Trains a hand detector, and exports it.
+
+    Args:
+        recipe: The data, the network and the schedule.
+        out: A new or empty folder, which becomes the model.
+        device: "auto", "cuda" or "cpu".
+        resume: Go on with the stopped run in `out`. Its recipe and data must be the same.
+        threads: For training on a CPU. Default: all cores.
+        progress: Called with the amount done and the total. An exception from it cancels.
+    """
     out, training_data = Path(out), TrainingData(recipe)
     training_data.warn()
     network, history = train_network(recipe, training_data, out, device, resume, threads, progress)

@@ -71,7 +71,16 @@ def study_hands(
     threads: int | None = None,
     progress: Progress = no_progress,
 ) -> StudyTable:
-    """Goes on where it stopped, within a run too. Scores `test`, or else `valid`."""
+    """Trains and scores a model for each run of a plan. Goes on where it stopped, within a run too.
+
+    Args:
+        data: A YOLO data set. Runs are scored on its test split, or else on its valid one.
+        out: The study's folder.
+        plan: The sizes, optimizers and flips to compare.
+        device: "auto", "cuda" or "cpu".
+        threads: For training on a CPU. Default: all cores.
+        progress: Called with the runs done and the total. An exception from it cancels.
+    """
     recipes = plan.recipes(data)
     training_data = TrainingData(next(iter(recipes.values())))
     training_data.warn()
