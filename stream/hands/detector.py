@@ -91,7 +91,7 @@ class HandDetector:
         return self.observe([Frame.from_rgb(to_rgb(rgb), view)])[0]
 
     def observe(self, frames: Sequence[Frame]) -> list[Observation]:
-        """Takes each frame for a still. For the frames of one video, `feed` is far faster."""
+        """Takes each of `frames` for a still. For those of one video, `feed` is far faster."""
         found = [self.observe_still(frame) for frame in frames]
         for note in dict.fromkeys(note for _, notes in found for note in notes):
             log.warning(note)

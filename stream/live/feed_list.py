@@ -25,7 +25,12 @@ Source = str | int | os.PathLike[str] | FeedSettings
 
 
 def list_feeds(sources: Iterable[Source], **shared: Any) -> list[FeedSettings]:
-    """`shared` are fields of `FeedSettings`, for the feeds that do not set their own."""
+    """The settings of each feed, under a name of its own. No camera is opened.
+
+    Args:
+        sources: URLs, camera numbers, files, feeds files or `FeedSettings`. `NAME=` may come first.
+        shared: Fields of `FeedSettings`, for the feeds that do not set their own.
+    """
     found = [feed for source in sources for feed in _feeds_of(source, shared)]
     if not 0 < len(found) <= MAX_FEEDS:
         raise SettingsError(f"give 1 to {MAX_FEEDS} feeds, not {len(found)}")

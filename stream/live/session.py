@@ -26,7 +26,16 @@ TICK_S: Final = 0.05
 
 
 class LiveSession:
-    """A context manager that runs once, on threads of its own. Any thread may call any method."""
+    """A context manager that runs once, on threads of its own. Any thread may call any method.
+
+    `live_session` makes one, with its sinks.
+
+    Args:
+        sources: One for each feed.
+        detector: Serves every feed.
+        smoothing: The method, and the delay of the states that files and events use.
+        health: Also check a frame a second for damaged regions.
+    """
 
     def __init__(
         self,
@@ -80,14 +89,14 @@ class LiveSession:
         self.wait()
 
     def wait(self, timeout_s: float | None = None) -> bool:
-        """Whether the session has ended: by `stop`, or because every file has been played."""
+        """Whether the session ended within `timeout_s`: by `stop`, or as every file was played."""
         ended = self._ended.wait(timeout_s)
         if ended and self._error:
             raise self._error
         return ended
 
     def subscribe(self, subscription: Subscription) -> Subscription:
-        """Serves it from the next frame on, until it is closed."""
+        """Serves `subscription` from the next frame on, until it is closed."""
         if subscription.feed is not None:
             self._feed(subscription.feed)
         with self._lock:
@@ -97,7 +106,7 @@ class LiveSession:
         return subscription
 
     def set_delays(self, subscription: Subscription, delays_s: Collection[float]) -> None:
-        """Changes the delays that `subscription` gets, from the next frame on."""
+        """Gives `subscription` these `delays_s`, from the next frame on."""
         with self._lock:
             subscription.delays_s, self._served = checked_delays(delays_s), None
 

@@ -21,7 +21,15 @@ def checked_delays(delays_s: Collection[float]) -> frozenset[float]:
 
 
 class Subscription:
-    """A reader that falls behind loses the oldest updates, and never holds up the session."""
+    """A reader that falls behind loses the oldest updates, and never holds up the session.
+
+    Args:
+        delays_s: Each frame gives an update for each of these delays. 0 is causal.
+        feed: One feed's name, or None for all.
+        pixels: Whether each update holds its frame.
+        capacity: How many updates may wait.
+        events: Whether it gets the events too.
+    """
 
     def __init__(
         self,
@@ -31,7 +39,6 @@ class Subscription:
         capacity: int = DEFAULT_CAPACITY,
         events: bool = True,
     ) -> None:
-        """`feed` is one feed's name, or None for all. With `pixels`, updates hold their frames."""
         self.delays_s, self.feed, self.pixels = checked_delays(delays_s), feed, pixels
         self.dropped = 0
         self.closed = False
@@ -65,7 +72,7 @@ class Subscription:
         return len(self._updates) + len(self._events)
 
     def take(self, timeout_s: float | None = None) -> tuple[list[Update], list[Event]]:
-        """All that waits, oldest first. Both are empty after the timeout, or when finished."""
+        """All that waits, oldest first. Both are empty after `timeout_s`, or when finished."""
         with self._changed:
             self._changed.wait_for(lambda: self.waiting or self.closed, timeout_s)
             taken = list(self._updates), list(self._events)
