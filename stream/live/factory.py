@@ -124,14 +124,15 @@ def add_sinks(session: LiveSession, outputs: Outputs) -> None:
 
 
 def _add_files(session: LiveSession, out: Path, outputs: Outputs) -> None:
-    events = out / f"events-{stamp(time.time(), session.run_id)}.jsonl"
-    session.add_sink(JsonLines(events, Subscription(delays_s=())))
+    if outputs.keep_results:
+        events = out / f"events-{stamp(time.time(), session.run_id)}.jsonl"
+        session.add_sink(JsonLines(events, Subscription(delays_s=())))
     folders = [FeedFolder(out, source.settings, session.run_id) for source in session.sources]
     retention = Retention(folders, outputs)
     footage = RECORDINGS if outputs.record == "always" else FOR_CASES
     kinds = [footage] * outputs.video + [ANNOTATED] * outputs.annotate
     for feed, folder in zip(session.feeds, folders, strict=True):
-        sinks: list[Sink] = [LiveResults(feed, folder, session)]
+        sinks: list[Sink] = [LiveResults(feed, folder, session, outputs.keep_results)]
         sinks += [Recording(kind, feed, folder, outputs, retention) for kind in kinds]
         for sink in *sinks, CaseFiles(feed, folder, outputs, sinks):
             session.add_sink(sink)

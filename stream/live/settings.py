@@ -110,6 +110,8 @@ class Outputs:
     """Gets a results folder for each case. By default, `cases` in `out`."""
     control: bool = False
     """Take commands from the broker, and on the metrics port from those who know the token."""
+    keep_results: bool = True
+    """Otherwise a feed's own results only serve to cut cases from, and go after a day."""
 
     @property
     def cases_folder(self) -> Path | None:

@@ -167,7 +167,9 @@ def _with_library(outputs: Outputs, library: Path) -> Outputs:
         return replace(outputs, library=library)
     out = library / FEEDS_IN_LIBRARY
     record = "cases" if outputs.video else outputs.record
-    return replace(outputs, out=out, library=library, record=record, find_cases=False)
+    return replace(
+        outputs, out=out, library=library, record=record, find_cases=False, keep_results=False
+    )
 
 
 def _stop_cleanly_on_signals() -> None:

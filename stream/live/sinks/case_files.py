@@ -1,10 +1,12 @@
 """Saves each of a feed's cases as it ends, and keeps a note of it on disk until then."""
 
 import math
+import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Final, Literal
 
@@ -14,6 +16,7 @@ from toolsight.stream.errors import InputError, first_line
 from toolsight.stream.figures.case_finder import MAX_LEAD_S
 from toolsight.stream.live.case_cutting import cut_case, describe_case
 from toolsight.stream.live.feed import Feed
+from toolsight.stream.live.feed_cases import LONGEST_CASE_S
 from toolsight.stream.live.feed_folder import FOR_CASES, FeedFolder
 from toolsight.stream.live.messages import Event, LiveCase, Update
 from toolsight.stream.live.settings import Outputs
@@ -44,6 +47,7 @@ class CaseFiles(Sink):
         self.name, self.subscription = f"the cases of {feed.name}", Subscription((), feed.name)
         self._feed, self._folder, self._sinks = feed, folder, sinks
         self._library, self._notes = outputs.cases_folder, folder.own / "cases"
+        self._keep_results = outputs.keep_results
         self._noted: dict[str, LiveCase] = {}
         self._described: dict[str, str] = {}
         self._ended_at: dict[str, float] = {}
@@ -124,7 +128,7 @@ class CaseFiles(Sink):
             self._feed.cases.note_saved(case, folder)
 
     def _tidy(self, closing: bool) -> None:
-        """Deletes the footage that no case needs, when only cases are recorded."""
+        """Deletes the footage and results that were stored for cases, once none needs them."""
         self._tidied_at, feed = time.monotonic(), self._feed
         recent_s = math.inf if closing else feed.source.utc_s(None) - feed.delay_s - FOUND_WITHIN_S
         starts_s = [case.start_utc_s for case in feed.cases.unsaved() if not case.folder]
@@ -133,3 +137,9 @@ class CaseFiles(Sink):
             if is_over and video.run in self._folder.runs():
                 with suppress(OSError):
                     video.path.unlink()
+        if not self._keep_results:
+            # Another server with this camera may have a case open.
+            needed_s = min([feed.source.utc_s(None) - LONGEST_CASE_S, *starts_s])
+            for results, following in pairwise(self._folder.results(self._folder.runs())):
+                if following.utc_s < needed_s:
+                    shutil.rmtree(results.path, ignore_errors=True)

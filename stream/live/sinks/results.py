@@ -22,6 +22,8 @@ from toolsight.stream.tracking.records import Fault, Outage
 
 CHECKPOINT_EVERY_S: Final = 0.9
 LONGEST_FOLDER_S: Final = 24 * 3600
+LONGEST_PASSING_FOLDER_S: Final = 3600
+"""For results that are not kept. Finishing a folder takes memory in step with its length."""
 CLOCK_STEP_S: Final = 1.0
 """When the machine's clock is set by more than this, a new folder begins."""
 
@@ -44,8 +46,9 @@ class LiveResults(Sink):
     patience_s = 120.0
     """For the report of a whole day."""
 
-    def __init__(self, feed: Feed, folder: FeedFolder, session: LiveSession) -> None:
+    def __init__(self, feed: Feed, folder: FeedFolder, session: LiveSession, kept: bool) -> None:
         self._feed, self._folder, self._session = feed, folder, session
+        self._longest_s = LONGEST_FOLDER_S if kept else LONGEST_PASSING_FOLDER_S
         self.name = str(folder.path)
         self.subscription = self._records = _Records(feed)
         self._open: tuple[Recorder, Update] | None = None
@@ -56,7 +59,7 @@ class LiveResults(Sink):
 
     def write(self, updates: Sequence[Update], events: Sequence[Event]) -> None:
         for update in updates:
-            if self._open and not _continues(self._open[1], update):
+            if self._open and not _continues(self._open[1], update, self._longest_s):
                 self.close()
             self._log_outages(before_s=update.state.time_s)
             recorder, _ = self._open = self._open or self._begin(update)
@@ -129,11 +132,11 @@ class LiveResults(Sink):
         return {"fps": source.fps, "dropped": dropped, "notes": notes}
 
 
-def _continues(first: Update, update: Update) -> bool:
+def _continues(first: Update, update: Update, longest_s: float) -> bool:
     elapsed_s = update.state.time_s - first.state.time_s
     return (
         abs(update.utc_s - first.utc_s - elapsed_s) < CLOCK_STEP_S
-        and elapsed_s < LONGEST_FOLDER_S
+        and elapsed_s < longest_s
         and update.detector is first.detector
         and update.geometry.view == first.geometry.view
     )

@@ -173,6 +173,25 @@ def test_recording_cases_only_keeps_their_clips_and_nothing_else(tmp_path):
 
 
 @pytest.mark.slow
+def test_results_that_only_serve_cases_go_after_a_day_and_the_cases_stay(tmp_path, monkeypatch):
+    monkeypatch.setattr(results, "LONGEST_PASSING_FOLDER_S", 0.95)
+
+    def run(hour, keep_results):
+        source = ScriptedSource(zero_utc_s=MIDNIGHT_UTC_S + 3600 * hour)
+        outputs = {"video": False, "find_cases": False, "keep_results": keep_results}
+        with running(source, out=tmp_path, **outputs) as (session, _):
+            source.send(1)
+            session.start_case("room")
+            source.send(24)
+            session.end_case("room")
+        return len(list(tmp_path.glob("room/2*")))
+
+    # The last folder before the limit stays, since it may reach past it.
+    assert [run(0, False), run(25, True), run(26, False)] == [3, 4, 5]
+    assert [Results(case).manifest.frames for case in tmp_path.glob("cases/*")] == [24] * 3
+
+
+@pytest.mark.slow
 def test_a_library_that_cannot_be_written_is_named_and_the_next_run_saves_the_case(tmp_path):
     (library := tmp_path / "library").touch()
     with running(out=tmp_path, library=library, video=False) as (session, source):
