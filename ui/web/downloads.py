@@ -72,7 +72,7 @@ def result(request: Request, recording: Opened, file: str, shown: str | None = N
         name = next(name for name in texts if name.endswith(ending))
         return send_text(texts[name], name, "text/plain")
     if (match := NUMBERED.fullmatch(file)) and match[1] == "case":
-        has_clip = shown is not None and recording.results.source_path()
+        has_clip = shown is not None and recording.footage_path()
         page = case_report(
             recording.results, int(match[2]), f"case-{match[2]}.mp4" if has_clip else None
         )

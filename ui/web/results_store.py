@@ -29,6 +29,7 @@ from toolsight.ui.web.library.workers import Workers
 
 REMOVED: Final = ".removed"
 MODELS: Final = ".models"
+FEED_PREFIX: Final = ".feed-"
 MAX_JOBS: Final = 500
 
 
@@ -48,7 +49,7 @@ class ResultsStore:
     ) -> None:
         """The results in `feed_cases` are listed too."""
         self.folder, self.lasting, self._workers = folder, lasting, workers
-        self.catalog = Catalog({"": folder} | ({".feed-": feed_cases} if feed_cases else {}))
+        self.catalog = Catalog({"": folder} | ({FEED_PREFIX: feed_cases} if feed_cases else {}))
         self.compared = Compared(folder, self.catalog)
         self.taught = TaughtModels(folder / MODELS, folder / REMOVED if lasting else None)
         self.teaching = Teaching(self.taught, workers.standard_model)
@@ -160,9 +161,14 @@ class ResultsStore:
         work = partial(rebuild, recording.folder, smoothing.method, smoothing.delay_s, redraw=False)
         self._rework(recording, lambda progress: work(progress=progress))
 
-    def analyse_again(self, recording: Recording, settings: Analysis, model: str | None) -> None:
-        """Its edits stay. Without a `model`, the taught one that it had is used again."""
-        video, settings = recording.video_to_analyse(), replace(settings, video=False)
+    def analyse_again(
+        self, recording: Recording, settings: Analysis, model: str | None, copy: Path | None = None
+    ) -> None:
+        """Its edits stay. Without a `model`, the taught one that it had is used again.
+
+        A `copy` of its video takes the place of the one that was lost.
+        """
+        video, settings = copy or recording.video_to_analyse(), replace(settings, video=False)
         path = self.model_of(recording) if model is None else self.taught.path(model)
 
         def work(progress: Progress) -> None:

@@ -16,7 +16,7 @@ from toolsight.stream.settings.view import View
 from toolsight.stream.tracking.edits import corrections
 from toolsight.stream.tracking.series import Interval
 from toolsight.stream.video.file import VideoFile
-from toolsight.stream.video.footage import as_shown, needs_encoding, write_footage
+from toolsight.stream.video.footage import SAME_MOMENT_S, as_shown, needs_encoding, write_footage
 from toolsight.stream.video.frame import Frame
 from toolsight.ui.web.library.cache import digest
 from toolsight.ui.web.library.catalog import Extent
@@ -33,7 +33,7 @@ class Media:
     def __init__(self, recording: Recording) -> None:
         results = self._results = recording.results
         self._cache, self._view, self._manifest = recording.cache, results.view, results.manifest
-        self.source = results.source_path()
+        self.source = recording.footage_path()
         moved = [(e.start, e.end) for e in self._manifest.events if e.kind == "moved"]
         self._hidden = moved if self._view.masks else []
 
@@ -63,7 +63,10 @@ class Media:
         return list(map(Interval, edges_s, edges_s[1:]))
 
     def frame_at(self, time_s: float) -> Frame:
-        frame = self._video().frame_at(time_s)
+        """Never one from before or after the span that was analysed."""
+        whole = self._results.summary_as(Extent)
+        last_s = whole.start_s + whole.duration - SAME_MOMENT_S
+        frame = self._video().frame_at(max(whole.start_s, min(time_s, last_s)))
         states = self._results.series(frame.time_s - 1, frame.time_s + 1).states()
         return next(as_shown([frame], states, self._hidden))
 

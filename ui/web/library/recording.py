@@ -13,13 +13,16 @@ from toolsight.stream.results.editing import import_table
 from toolsight.stream.results.folder import Results
 from toolsight.ui.web.library.cache import Cache
 from toolsight.ui.web.library.catalog import Listing
+from toolsight.ui.web.library.waiting import UPLOADS
 from toolsight.ui.web.library.workers import Workers
 from toolsight.ui.web.scratch import without_folders
 
 MAX_OPEN: Final = 32
 EXPORT_AFTER_S: Final = 20
 """Without further edits. Writing the tables would slow down the next one."""
-NO_SOURCE: Final = "The video of these results is not on the server, or has been moved."
+NO_SOURCE: Final = (
+    "The video of these results is not on the server, or is not shared. Upload it to see it here."
+)
 KEPT_HIDDEN: Final = "What was hidden in these results elsewhere cannot be uncovered here."
 
 log = logging.getLogger("toolsight")
@@ -43,10 +46,22 @@ class Recording:
         """Those that an error may name."""
         return self.folder, *filter(None, [self.results.source_path()])
 
+    def footage_path(self) -> Path | None:
+        """Its video, if pages may show it.
+
+        Version 0.1 showed no picture of results without an annotated video, and an upgrade must
+        not publish one. Uploading the video does.
+        """
+        video, manifest = self.results.source_path(), self.results.manifest
+        was_unseen = manifest.toolsight.startswith("0.1.") and not manifest.video
+        if video and was_unseen and video.parent.parent != self.folder.parent / UPLOADS:
+            return None
+        return video
+
     def video_to_analyse(self) -> Path:
         if self.results.manifest.start_utc_s is not None:
             raise InputError(f"{self.title} was recorded from a feed, and keeps its analysis.")
-        if (video := self.results.source_path()) is None:
+        if (video := self.footage_path()) is None:
             raise InputError(f"{self.title}: {NO_SOURCE}")
         return video
 

@@ -146,15 +146,24 @@ def _add(store: ResultsStore, files: list[Path], new: NewRecording) -> Json:
         return {"name": store.add(upload), "remark": None}
     remark = f"{upload.video.name} is here already, as {known.title}."
     recording = None if known.job else store.recording(known.name)
-    if recording and not recording.results.source_path():
+    if not (recording and known.listing):
+        upload.discard()
+        if new != NewRecording(new.uploads):
+            remark += " These options are not applied: add it again once it has its results."
+        return {"name": known.name, "remark": remark}
+    settings, is_lost = recording.results.manifest.settings, not recording.footage_path()
+    differs = new.applied_to(settings) != settings or new.model not in ("", known.listing.model)
+    if is_lost and (known.listing.from_feed or not differs):
         store.adopt(recording, upload)
         return {"name": known.name, "remark": f"{remark} It has its video again."}
-    upload.discard()
-    if recording and known.listing:
-        settings = recording.results.manifest.settings
-        if new.applied_to(settings) != settings or new.model not in ("", known.listing.model):
-            store.analyse_again(recording, new.applied_to(settings), new.model or None)
-            remark += " It is analysed again with these options, and its edits stay."
+    if is_lost:
+        upload.keep()
+    else:
+        upload.discard()
+    if differs:
+        copy = upload.video if is_lost else None
+        store.analyse_again(recording, new.applied_to(settings), new.model or None, copy)
+        remark += " It is analysed again with these options, and its edits stay."
     return {"name": known.name, "remark": remark}
 
 

@@ -15,7 +15,7 @@ from tests.stream.results.scripted import write_results
 from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.results.editing import edit
 from toolsight.stream.results.folder import Results
-from toolsight.stream.settings.analysis import Analysis
+from toolsight.stream.settings.analysis import Analysis, Span
 from toolsight.stream.settings.view import View
 from toolsight.stream.tracking.edits import AddMask
 from toolsight.stream.video.writer import VideoWriter
@@ -193,3 +193,9 @@ def test_each_download_is_named_after_its_recording(app, scripted):
     assert json.loads(answer.content)["name"] == "one.mp4"
     for file in ("edits.jsonl", "manifest.json", "footage-7.mp4", "..%2F.choices.json"):
         assert app.get(f"/results/one/{file}").status_code == 404
+
+
+def test_no_still_comes_from_outside_the_span_that_was_analysed(app, clip, models):
+    analyze(clip, app.folder, Analysis(span=Span(0.52, 1.5), video=False), models.hands)
+    stills = (app.file(f"case/still.jpg?time={time_s}") for time_s in (0, 1, 1.9))
+    assert [number_in(np.array(Image.open(io.BytesIO(still)))) for still in stills] == [16, 30, 44]

@@ -17,6 +17,7 @@ from tests.stream.results.scripted import write_results
 from tests.ui.web.library.app import running
 from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.results.folder import Results
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.smoothing import Smoothing
 from toolsight.ui.web.library.waiting import UPLOADS
@@ -128,6 +129,25 @@ def test_a_library_of_the_released_version_opens_whole(tmp_path, models):
         assert app.rows()["try1.mp4"]["person"] == "T01"
 
 
+def test_an_upgrade_shows_no_video_that_the_released_version_kept_out_of_sight(tmp_path, models):
+    shutil.unpack_archive(FORMAT_1, tmp_path)
+    video, summary = tmp_path / "videos" / "drawn.mp4", tmp_path / "plain" / "summary.json"
+    about = json.loads(summary.read_text())
+    about["source"]["path"] = str(video)
+    summary.write_text(json.dumps(about))
+    (tmp_path / "results").mkdir()
+    folder = summary.parent.rename(tmp_path / "results" / "plain")
+    with running(tmp_path / "results", models) as app:
+        assert Results(folder).source_path() == video
+        assert not app.read("recordings/plain")["footage"]
+        assert not app.edit("plain", "note", time=1, text="Upgrades it")["view"]["footage"]
+        for file in ("still.jpg?time=1", "case-1.mp4", "annotated.mp4"):
+            assert "not shared" in app.get(f"/results/plain/{file}").text
+        assert "not shared" in app.refusal("recordings/plain/analyse")
+        assert app.add(video) == "plain"
+        assert app.file("plain/still.jpg?time=1")
+
+
 def test_results_whose_video_is_lost_can_be_corrected_and_get_it_back(app, clip, models, tmp_path):
     moved = shutil.copy(clip, tmp_path / "case.mp4")
     analyze(moved, app.folder, Analysis(video=False), models.hands)
@@ -136,6 +156,26 @@ def test_results_whose_video_is_lost_can_be_corrected_and_get_it_back(app, clip,
     assert not view["footage"] and "not on the server" in app.refusal("recordings/case/analyse")
     assert app.add(clip) == "case"
     assert len(app.pictures("case/footage-0.mp4")) == 60
+
+
+def test_hands_only_holds_for_a_video_that_comes_back_or_says_that_it_does_not(
+    app, clip, models, tmp_path
+):
+    moved = shutil.copy(clip, tmp_path / "case.mp4")
+    analyze(moved, app.folder, Analysis(video=False), models.hands)
+    moved.unlink()
+    app.edit("case", "note", time=1, text="Stays")
+
+    def send():
+        uploads = [app.upload(clip.name, clip.read_bytes())]
+        return app.call("recordings", uploads=uploads, hands_only=True)["remark"]
+
+    with app.store.recording("case").changing:
+        assert "analysed again" in send()
+        assert "not applied" in send()
+    view = app.read(f"recordings/{app.settled('case')}")
+    assert view["settings"]["hands_only"] and view["footage"] and view["notes"]
+    assert len(list(app.folder.glob(f"{UPLOADS}/*"))) == 1
 
 
 @pytest.mark.parametrize("lasting", [True, False])
