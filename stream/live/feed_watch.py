@@ -15,6 +15,8 @@ from toolsight.stream.tracking.records import Fault
 from toolsight.stream.video.frame import Frame
 
 MISFIT: Final = "misfit"
+LEARNS_POSITION_S: Final = 12.0
+"""Longer than it takes to learn that of a camera that sways."""
 NO_PICTURE: Final[dict[Condition, EventKind]] = {"black": "feed_black", "frozen": "feed_frozen"}
 
 log = logging.getLogger("toolsight")
@@ -28,6 +30,9 @@ class FeedWatch:
     ) -> None:
         self.faults: tuple[str, ...] = ()
         self.network, self.withheld = "", False
+        self.unguarded = False
+        """It has masks, and its position cannot be learnt: a knock would uncover what they hide."""
+        self._guarded_s: float | None = None
         self.fits: bool | None = None
         self.notes: list[str] = []
         self._source, self._health, self._device, self._tell = source, health, device, tell
@@ -54,7 +59,11 @@ class FeedWatch:
             self._note(earlier.close())
         self._seen_view = frame.geometry.view
         self._note(self._watcher.push(frame), frame_came=True)
-        self.withheld = self._watcher.displaced and bool(frame.geometry.view.masks)
+        has_masks = bool(frame.geometry.view.masks)
+        self.withheld = self._watcher.displaced and has_masks
+        if self._guarded_s is None or self._watcher.knows_position or not has_masks:
+            self._guarded_s = frame.time_s
+        self.unguarded = frame.time_s - self._guarded_s > LEARNS_POSITION_S
 
     def note_network(
         self, network: str, fits: bool | None, notes: list[str], time_s: float

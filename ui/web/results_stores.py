@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from toolsight.ui.web.library.workers import Workers
-from toolsight.ui.web.results_store import ResultsStore
+from toolsight.ui.web.results_store import FEED_PREFIX, ResultsStore
 from toolsight.ui.web.scratch import Scratch
 
 
@@ -20,6 +20,8 @@ class ResultsStores:
         self.workers, self._scratch = workers, scratch
         library, feed_cases = library and library.resolve(), feed_cases and feed_cases.resolve()
         self._feed_cases = None if feed_cases == library else feed_cases
+        self.feed_prefix = FEED_PREFIX if self._feed_cases else ""
+        """Before the folder's name, in the name of a case from one of the server's feeds."""
         self.library = ResultsStore(library, workers, True, self._feed_cases) if library else None
         self._own: dict[str, ResultsStore] = {}
         self._lock = threading.Lock()

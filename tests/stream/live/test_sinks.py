@@ -30,6 +30,7 @@ from tests.stream.live.servers import (
 from toolsight.stream.distortions import health
 from toolsight.stream.distortions.kinds import Distortion
 from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.live import feed_watch
 from toolsight.stream.live.factory import add_sinks
 from toolsight.stream.live.feed_folder import FeedFolder
 from toolsight.stream.live.feed_list import list_feeds
@@ -334,3 +335,19 @@ def test_any_span_of_a_feeds_results_opens_as_video_under_later_masks(tmp_path):
     assert recorded_footage(results, Span(0.8, 2.2)) is None
     shutil.rmtree(next(tmp_path.glob("room/.camera-*")))
     assert recorded_footage(results, Span(1.5, 2.2)) is None
+
+
+def test_a_masked_camera_whose_position_cannot_be_learnt_says_so(monkeypatch):
+    monkeypatch.setattr(feed_watch, "LEARNS_POSITION_S", 3)
+    masked, random = View(masks=[(0, 0, 32, 24)]), np.random.default_rng(2)
+
+    def carried():
+        return alive(np.roll(bench(), random.integers(0, 96, 2), axis=(0, 1)))
+
+    def unguarded(view, picture):
+        with running(ScriptedSource(view=view)) as (session, source):
+            source.send(40, picture)
+        return session.feeds[0].watch.unguarded
+
+    assert unguarded(masked, carried)
+    assert not unguarded(masked, alive) and not unguarded(View(), carried)

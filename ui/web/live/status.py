@@ -17,6 +17,10 @@ MISFIT: Final = {
     "general": "The fast network does not know this camera, so the general one stands in. "
     "It often mistakes tools: teach a model on a recording from this camera.",
 }
+UNGUARDED: Final = (
+    "This camera's position cannot be watched, because its picture keeps moving or is too plain. "
+    "If the camera moves, the picture stays visible, and the masks may miss what they should hide."
+)
 
 
 def status_of(station: Station) -> FeedStatus:
@@ -40,14 +44,14 @@ def overview(station: Station) -> dict[str, Any]:
     }
 
 
-def details(station: Station) -> dict[str, Any]:
-    """For the feed that a page shows large."""
+def details(station: Station, prefix: str) -> dict[str, Any]:
+    """For the feed that a page shows large. The library knows its cases by `prefix` and folder."""
     status, choice, geometry = status_of(station), station.choice, station.feed.source.geometry
     view = choice.over(station.given)
     notes = [f"{title_of(kind)}. {text}" for kind, text in ADVICE.items() if kind in status.faults]
     if status.fits is False and status.network:
         notes.append(MISFIT[status.network])
-    notes += station.feed.watch.notes
+    notes += [UNGUARDED] * station.feed.watch.unguarded + station.feed.watch.notes
     return {
         "notes": notes + _troubles(station),
         "withheld": status.withheld,
@@ -61,8 +65,8 @@ def details(station: Station) -> dict[str, Any]:
         "picture_wh": geometry and geometry.picture_wh,
         "region": geometry and geometry.region,
         "has_cases": station.has_cases,
-        "case": _case(status.case, station),
-        "last_case": _case(status.last_case, station),
+        "case": _case(status.case, station, prefix),
+        "last_case": _case(status.last_case, station, prefix),
     }
 
 
@@ -86,7 +90,7 @@ def _troubles(station: Station) -> list[str]:
     return [f"Saving {name} fails. The server's log says why." for name in own]
 
 
-def _case(case: LiveCase | None, station: Station) -> dict[str, Any] | None:
+def _case(case: LiveCase | None, station: Station, prefix: str) -> dict[str, Any] | None:
     if case is None:
         return None
     return {
@@ -95,5 +99,5 @@ def _case(case: LiveCase | None, station: Station) -> dict[str, Any] | None:
         "marked": case.marked,
         "seconds": max(0, (case.end_utc_s or time.time()) - case.start_utc_s),
         "saving": any(case.id == other.id for other in station.feed.cases.unsaved()),
-        "folder": case.folder and case.folder.name,
+        "folder": case.folder and prefix + case.folder.name,
     }

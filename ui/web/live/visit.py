@@ -38,7 +38,8 @@ class Visit:
         for station, feed in zip(watched, feeds, strict=True):
             feed["dropped"] += viewer.skipped[feed["name"]]
             if feed["name"] == viewer.view_request.focus:
-                feed |= status.details(station)
+                prefix = "" if feed["name"] == webcam.KEY else self._context.stores.feed_prefix
+                feed |= status.details(station, prefix)
                 feed["latency_ms"] = viewer.latency_ms.get(feed["name"])
         return {"status": feeds, "tools": status.tool_looks(watched)}
 
