@@ -23,11 +23,14 @@ export function casePanel(session, player, signal) {
     control.dataset.name = name;
     if (["person", "group", "task"].includes(name)) control.setAttribute("list", `known-${name}`);
     control.onfocus = () => player.pause();
-    // A date reports a change at each digit of its year.
-    control[name === "date" ? "onblur" : "onchange"] = () => {
-      if (control.value === control.saved) return;
+    control.value = one.values[name] ?? "";
+    control.saved = control.value;
+    control.onblur = () => {
+      if (control.value.trim() === control.saved) return;
       session.edit("describe_case", { case: one.at, values: { [name]: (control.saved = control.value.trim()) } });
     };
+    // A date reports a change at each digit of its year.
+    if (name !== "date") control.onchange = control.onblur;
     return field(FIELDS[name] ?? name.replace(RATING, "").replace("dominant_hand", "Dominant hand"), control);
   }
 
