@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from typing import Final
 
 from toolsight.stream.analysis.annotating import Annotation
+from toolsight.stream.analysis.knocks import ShortKnocks
 from toolsight.stream.common.progress import Progress
 from toolsight.stream.distortions.watcher import CHECK_EVERY_S, PictureWatcher
 from toolsight.stream.hands.detector import HandDetector
@@ -46,6 +47,8 @@ def record_video(
         all_pixels = draws or (isinstance(looks, float) and looks * CHECK_EVERY_S % 1 > 0)
         pipeline = stack.enter_context(pipeline_for(source, detector, settings, all_pixels))
 
+        knocks = ShortKnocks(recorder.log)
+
         def emit(states: list[HandState]) -> None:
             recorder.add(states)
             if video:
@@ -55,6 +58,8 @@ def record_video(
             recorder.log(record)
             for event in watcher.push(frame):
                 recorder.log(Fault.of(event))
+            if source.geometry.masks and frame.decoded:
+                knocks.follow(frame.time_s, watcher)
             if video:
                 if detector.general_is_loaded:  # It needs the memory more.
                     video.spare_memory()
@@ -62,6 +67,7 @@ def record_video(
             emit(tracker.push(record))
             if frame.index % PROGRESS_EVERY == 0:
                 progress(frame.time_s - start_s, total_s if 0 < total_s < math.inf else None)
+        knocks.end(knocks.latest_s + 1 / source.fps)
         for event in watcher.close():
             recorder.log(Fault.of(event))
         emit(tracker.flush())
