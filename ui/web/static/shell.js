@@ -30,8 +30,9 @@ async function watchServer(run, banner) {
   const leave = () => {
     if (leaving) return;
     leaving = true;
+    // Hidden first: that is what makes the Live tab release the camera.
+    document.body.style.display = "none";
     dispatchEvent(new Event("toolsight:leaving"));
-    document.body.hidden = true;
     location.reload();
   };
   addEventListener("toolsight:logged-out", leave);
