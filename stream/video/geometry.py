@@ -2,9 +2,8 @@
 
 import struct
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import av
 from av.sidedata.sidedata import SideDataContainer
@@ -53,14 +52,14 @@ class Geometry:
 
     @classmethod
     def of(
-        cls, image: av.VideoFrame, view: View, pixel_aspect: Fraction | None = None
+        cls, image: av.VideoFrame, view: View, pixel_aspect: SupportsFloat | None = None
     ) -> "Geometry":
         orientation, aspect = Orientation.of(image) or Orientation(), float(pixel_aspect or 1)
         width, height = _upright_size((image.width, image.height), orientation, aspect)
         check_picture_size(width, height, "the picture")
         return cls((width, height), view, orientation, aspect)
 
-    def following(self, image: av.VideoFrame, coded_aspect: Fraction | None) -> "Geometry":
+    def following(self, image: av.VideoFrame, coded_aspect: SupportsFloat | None) -> "Geometry":
         """For each frame in turn: a stream may turn, or change the shape of its pixels."""
         if self.coded_aspect is not None and not image.key_frame:
             return self  # The decoder is ahead of the frames that it gives.

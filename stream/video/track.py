@@ -5,10 +5,9 @@ import heapq
 import math
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
-from fractions import Fraction
 from itertools import islice
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, SupportsFloat
 
 import av
 from av.container import InputContainer
@@ -47,7 +46,7 @@ class Picture(NamedTuple):
     time_s: float
     image: av.VideoFrame | None
     """None if it was not wanted, and could be left undecoded."""
-    coded_aspect: Fraction | None = None
+    coded_aspect: SupportsFloat | None = None
 
 
 class Track:
