@@ -55,8 +55,6 @@ class Conversation:
         except (InputError, ValidationError) as error:
             with suppress(WebSocketDisconnect, RuntimeError):
                 await self._socket.close(REFUSED, str(error).partition("\n")[0][:100])
-        except (WebSocketDisconnect, RuntimeError):  # The page left while it was being sent to.
-            pass
         finally:
             for task in tasks:
                 task.cancel()
@@ -91,7 +89,7 @@ class Conversation:
         while await self._viewer.woken.wait():
             self._viewer.woken.clear()
             for content in self._viewer.due():
-                await self._socket.send_bytes(content)
+                await self._send(content)
 
     async def _answer_commands(self) -> None:
         while True:
@@ -105,7 +103,12 @@ class Conversation:
 
     async def _say(self, content: dict[str, Any]) -> None:
         stamp = {"at": time.monotonic(), "clock_offset": self._viewer.clock_offset_s}
-        await self._socket.send_bytes(pack(content | stamp))
+        await self._send(pack(content | stamp))
+
+    async def _send(self, content: bytes) -> None:
+        # Only `_listen` may find that the page has left, after the commands that it sent before.
+        with suppress(WebSocketDisconnect, RuntimeError):
+            await self._socket.send_bytes(content)
 
 
 def live_routes(context: AppContext) -> APIRouter:
