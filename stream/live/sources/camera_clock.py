@@ -76,7 +76,8 @@ class CameraClock:
             gained = self._earlier_least_s - self._least_s > FAST_GAIN_S
             self._fast_windows = self._fast_windows + 1 if gained else 0
             self.trust_stamps = self._fast_windows < FAST_WINDOWS
-            self._earlier_least_s = self._least_s
+            # A backlog that clears only wins back what it has lost, so it is no gain.
+            self._earlier_least_s = min(self._least_s, self._earlier_least_s + MAX_DRIFT * WINDOW_S)
             self._wanted_s, self._least_s, self._window_s = self._least_s, seen_offset_s, arrival_s
         self.behind_s = self._wanted_s - self._offset_s
         if abs(self.behind_s) > TOLERANCE_S:

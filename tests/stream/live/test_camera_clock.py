@@ -72,3 +72,10 @@ def test_bursts_do_not_pass_for_fast_stamps():
     for n in range(900):
         clock.place(n / 30, max(n / 300, (n // 20 * 20 + 19) / 30 - 4))
     assert clock.trust_stamps
+
+
+def test_a_backlog_that_clears_slowly_does_not_pass_for_fast_stamps():
+    clock = CameraClock(30, 0.0, True)
+    for n in range(900):
+        clock.place(n / 30, n / 30 + max(0, 1.5 - abs(n / 30 - 15) / 5))
+    assert clock.trust_stamps
