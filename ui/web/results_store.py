@@ -1,6 +1,5 @@
 """A folder of results, and the jobs that add to it: one visitor's own, or the shared library."""
 
-import secrets
 import shutil
 import threading
 from collections.abc import Callable, Sequence
@@ -22,13 +21,12 @@ from toolsight.ui.web.jobs import Job
 from toolsight.ui.web.library.catalog import Catalog, Listing, title_of
 from toolsight.ui.web.library.compared import Compared
 from toolsight.ui.web.library.recording import Recording, Recordings
+from toolsight.ui.web.library.removed import MODELS, Removed, put_aside
 from toolsight.ui.web.library.taught import TaughtModels
 from toolsight.ui.web.library.teaching import Teaching
 from toolsight.ui.web.library.waiting import UPLOADS, Upload, left_waiting
 from toolsight.ui.web.library.workers import Workers
 
-REMOVED: Final = ".removed"
-MODELS: Final = ".models"
 FEED_PREFIX: Final = ".feed-"
 MAX_JOBS: Final = 500
 
@@ -51,7 +49,8 @@ class ResultsStore:
         self.folder, self.lasting, self._workers = folder, lasting, workers
         self.catalog = Catalog({"": folder} | ({FEED_PREFIX: feed_cases} if feed_cases else {}))
         self.compared = Compared(folder, self.catalog)
-        self.taught = TaughtModels(folder / MODELS, folder / REMOVED if lasting else None)
+        self.taught = TaughtModels(folder / MODELS, lasting)
+        self.removed = Removed([folder, *filter(None, [feed_cases])])
         self.teaching = Teaching(self.taught, workers.standard_model)
         self._recordings = Recordings(workers)
         self._jobs: dict[str, Job] = {}
@@ -197,8 +196,7 @@ class ResultsStore:
         with recording.changing, self._lock:
             self._require_idle(recording)
             video, root = recording.results.source_path(), recording.folder.parent
-            (target := root / REMOVED / secrets.token_hex(8)).mkdir(parents=True)
-            recording.folder.rename(target / recording.folder.name)
+            target = put_aside(recording.folder, root)
             if video and self.is_upload(video) and not self.holding(video):
                 (target / UPLOADS).mkdir()
                 video.parent.rename(target / UPLOADS / video.parent.name)
@@ -206,6 +204,10 @@ class ResultsStore:
             self._recordings.forget(recording)
             if root == self.folder and not self.lasting:
                 shutil.rmtree(target)
+
+    def put_back(self, key: str) -> None:
+        with self._lock:
+            self.removed.put_back(key, reserved=self._uploads)
 
     def is_upload(self, video: Path | None) -> bool:
         return video is not None and video.parent.parent == self.folder / UPLOADS

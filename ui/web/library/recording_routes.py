@@ -17,6 +17,7 @@ from toolsight.stream.settings.view import Area, View
 from toolsight.ui.web import examples
 from toolsight.ui.web.library.catalog import Listing
 from toolsight.ui.web.library.recording import KEPT_HIDDEN
+from toolsight.ui.web.library.removed import RemovedItem
 from toolsight.ui.web.library.routing import Context, Json, Opened, Store, new_router, uploaded
 from toolsight.ui.web.results_store import Entry, ResultsStore
 
@@ -91,6 +92,7 @@ def recordings(store: Store, open: str = "") -> Json:
         "total": len({*entries, *(listing.name for listing in listings)}),
         "lasting": store.lasting,
         "models": list(store.models()),
+        "removed": store.removed.count(),
     }
 
 
@@ -115,6 +117,21 @@ def cancel(store: Store, name: str) -> None:
 @router.post("/recordings/{name}/remove")
 def remove(store: Store, recording: Opened) -> None:
     store.remove(recording)
+
+
+@router.get("/removed")
+def removed(store: Store) -> list[RemovedItem]:
+    return store.removed.all()
+
+
+@router.post("/removed/{key}/put-back")
+def put_back(store: Store, key: str) -> None:
+    store.put_back(key)
+
+
+@router.post("/removed/{key}/delete")
+def delete(store: Store, key: str) -> None:
+    store.removed.delete(key)
 
 
 @router.post("/recordings/{name}/smooth")

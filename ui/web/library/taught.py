@@ -2,22 +2,22 @@
 
 import itertools
 import re
-import secrets
 import shutil
 import unicodedata
 from pathlib import Path
 from typing import Final
 
 from toolsight.stream.errors import InputError
+from toolsight.ui.web.library.removed import put_aside
 
 NAME: Final = re.compile(r"\w(?:[\w .()+-]{0,58}[\w)])?")
 """Safe as a folder's name on every system."""
 
 
 class TaughtModels:
-    def __init__(self, folder: Path, removed: Path | None) -> None:
-        """A model that is removed moves to `removed`; without that, it is deleted."""
-        self.folder, self._removed = folder, removed
+    def __init__(self, folder: Path, lasting: bool) -> None:
+        """From a `lasting` store, a model that is removed can be put back."""
+        self.folder, self._lasting = folder, lasting
 
     def all(self) -> dict[str, Path]:
         """By name, newest first."""
@@ -42,9 +42,8 @@ class TaughtModels:
         return name
 
     def remove(self, name: str) -> None:
-        if (path := self.path(name)) and self._removed:
-            (target := self._removed / secrets.token_hex(8)).mkdir(parents=True)
-            path.rename(target / name)
+        if (path := self.path(name)) and self._lasting:
+            put_aside(path, self.folder.parent)
         elif path:
             shutil.rmtree(path)
 

@@ -57,4 +57,15 @@ def test_upload_correct_box_teach_and_analyse_again(visit, footage, tmp_path):
         open_tab(page, "Models")
         click(page, "Use for uploads")
         expect(page.get_by_label("Model for new uploads")).to_have_value("Bench 2")
+
+        page.on("dialog", lambda question: question.accept())
+        click(page, "Remove")
+        page.get_by_text("Removed (1)").click()
+        click(page, "Put back")
+        opened(page, "clip.mp4")
+        assert segments(page, "right") == [(0, 59, "skin_hook")]
+        click(page, "Remove")
+        click(page, "Delete for good")
+        expect(page.locator("#removed")).to_be_hidden()
+        assert not list(tmp_path.rglob("*.mp4"))
         page.close()

@@ -20,9 +20,9 @@ from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.results.folder import Results
 from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.smoothing import Smoothing
+from toolsight.ui.web.library.removed import REMOVED
 from toolsight.ui.web.library.waiting import UPLOADS
 from toolsight.ui.web.library_parts import open_stores
-from toolsight.ui.web.results_store import REMOVED
 from toolsight.ui.web.scratch import KEEP_HOURS, Scratch
 from toolsight.ui.web.settings import Serving
 
@@ -186,6 +186,33 @@ def test_removing_deletes_nothing_from_a_library(app, clip, lasting):
     assert not entries(app)
     kept = [path.relative_to(app.folder) for path in app.folder.rglob("*.mp4")]
     assert [(path.parts[0], path.name) for path in kept] == [(REMOVED, "case.mp4")] * lasting
+
+
+def test_what_was_removed_is_put_back_with_its_video_or_deleted_for_good(app, clip):
+    app.add(clip)
+    app.call("recordings/case/remove")
+    write_results(app.folder / "CASE")
+    (item,) = app.read("removed")
+    assert (item["name"], item["is_model"], app.read("recordings")["removed"]) == ("case", False, 1)
+    app.call(f"removed/{item['key']}/put-back")
+    assert len(app.pictures("case (2)/footage-0.mp4")) == 60
+    assert "already" in app.refusal(f"removed/{item['key']}/delete")
+
+    app.call("recordings/case (2)/remove")
+    app.call(f"removed/{app.read('removed')[0]['key']}/delete")
+    assert app.read("removed") == []
+    assert not list(app.folder.rglob("*.mp4"))
+    assert (app.folder / "CASE/summary.json").exists()
+
+
+def test_a_removed_model_is_put_back_among_the_models(app):
+    (model := app.store.taught.folder / "uploads").mkdir(parents=True)
+    (model / "fp32.onnx").touch()
+    app.call("models/uploads/remove")
+    (item,) = app.read("removed")
+    assert item["is_model"] and not app.store.models()
+    app.call(f"removed/{item['key']}/put-back")
+    assert app.store.models() == {"uploads": model}
 
 
 def test_a_damaged_summary_hides_only_its_own_results_and_is_named(app):

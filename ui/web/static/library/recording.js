@@ -39,7 +39,7 @@ export function recordingPage(entry, lasting, signal, changed) {
 
   async function remove() {
     const question = lasting
-      ? `Take ${entry.title} out of the library, for all users? Its files stay on the server.`
+      ? `Take ${entry.title} out of the library, for all users? Under Removed, it can be put back or deleted for good.`
       : `Delete ${entry.title} and its results?`;
     if (!confirm(question)) return;
     try {

@@ -3,6 +3,7 @@ import { goTo, onPlace, readPlace } from "../place.js";
 import { mount as mountDropZone } from "../upload.js";
 import { button, el, empty, field, fill, fillIfChanged, link, named, problem, progress, remark, select, tick } from "./dom.js";
 import { recordingPage } from "./recording.js";
+import { removedList } from "./removed.js";
 import { get, inUrl, keepFresh, post } from "./server.js";
 import { BUNDLED } from "./settings.js";
 import { clock, percent } from "./times.js";
@@ -31,6 +32,8 @@ export function mount(element) {
     await work().catch((error) => fill(errors, problem(error.message)));
     await refreshNow();
   }
+
+  const removed = removedList(attempt);
 
   async function add({ upload, first, name, waiting }) {
     chapters.push({ upload, first, take: takeOf(name) });
@@ -85,6 +88,7 @@ export function mount(element) {
 
   function show() {
     if (!known || readPlace().tab !== "recordings") return;
+    removed.show(known.removed);
     if (!readPlace().recording && known.entries.length) return open(known.entries[0].name, { replace: true });
     const more = known.total - known.entries.length;
     list.hidden = !known.entries.length;
@@ -107,6 +111,7 @@ export function mount(element) {
     return known?.entries.some(({ state }) => state === "working" || state === "waiting") ? BUSY_MS : IDLE_MS;
   });
   fill(part("options"), example, model, el("details", {}, el("summary", {}, "Options for new uploads"), el("div.ts-stack", {}, ticks)));
+  list.after(removed.element);
   mountDropZone(part("drop"), add);
   onPlace(({ tab, recording }) => {
     show();
