@@ -61,7 +61,7 @@ def damaged(seconds: list[Pixels], kind: Kind, seed: int) -> io.BytesIO:
     clip = io.BytesIO()
     with av.open(clip, "w", "mp4") as container:
         track = container.add_stream("libx264", 1, {"preset": "veryfast", "qp": "23"})
-        track.height, track.width = seconds[0].shape[:2]
+        track.codec_context.height, track.codec_context.width = seconds[0].shape[:2]
         for pixels in seconds:
             sample = distort(
                 pixels, Recipe((kind,), visible_only=False), np.random.default_rng(seed)

@@ -112,7 +112,8 @@ def on_the_page(results, folder):
         write(path := folder / f"{uuid4()}.mp4", progress)
         return path
 
-    media = Media(SimpleNamespace(results=results, cache=SimpleNamespace(made=made)))
+    cache = SimpleNamespace(made=made)
+    media = Media(SimpleNamespace(results=results, cache=cache, footage_path=results.source_path))
     media.annotated()
     for piece in media.pieces():
         media.clip("piece.mp4", piece)

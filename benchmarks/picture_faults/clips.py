@@ -111,7 +111,7 @@ def write_clip(path: Path, pictures: list, change: Callable) -> None:
     scratch = path.with_suffix(".part")
     with av.open(str(scratch), "w", format="mp4") as file:
         stream = file.add_stream("libx264", RATE, {"crf": QUALITY, "preset": "superfast"})
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         for index, picture in enumerate(pictures):
             since_s = index / RATE - ONSET_S
             shown = change(picture, time_s=since_s) if since_s >= 0 else picture

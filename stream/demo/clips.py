@@ -66,7 +66,7 @@ def write_clip(
     with replacing(video) as scratch, av.open(scratch, "w") as container:
         container.metadata["comment"] = DESCRIPTION
         stream = container.add_stream("libx264", fps, options={"preset": "superfast", "crf": "21"})
-        stream.width, stream.height = WIDTH, HEIGHT
+        stream.codec_context.width, stream.codec_context.height = WIDTH, HEIGHT
         for done, time_s in enumerate(times_s, 1):
             planes: Array = cv2.cvtColor(scene.picture(time_s), cv2.COLOR_RGB2YUV_I420)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))

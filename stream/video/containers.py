@@ -101,7 +101,7 @@ def track_notes(container: InputContainer, chosen: av.VideoStream) -> list[str]:
         return []
     titles = {
         stream.index: f"track {number}"
-        + (f" ({stream.width}x{stream.height})" if stream.codec_context else "")
+        + (f" ({decoder.width}x{decoder.height})" if (decoder := stream.codec_context) else "")
         for number, stream in enumerate(streams, 1)
     }
     read, others = titles.pop(chosen.index), ", ".join(titles.values())

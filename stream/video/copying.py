@@ -70,9 +70,9 @@ class _Copy:
 
     def add(self, track: Track, offset_s: float, reached: Callable[[float], None]) -> None:
         with track.opened() as (container, stream):
-            headers = bytes(stream.codec_context.extradata or b"")
-            depth = stream.codec_context.reorder_depth
-            form = stream.width, stream.height, Orientation.of(track.first)
+            decoder = stream.codec_context
+            headers, depth = bytes(decoder.extradata or b""), decoder.reorder_depth
+            form = decoder.width, decoder.height, Orientation.of(track.first)
             if self._stream is None:
                 self._begin(stream)
                 self._form, self._headers = form, headers

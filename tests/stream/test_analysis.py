@@ -116,10 +116,8 @@ def test_the_video_keeps_each_frame_at_its_time(tmp_path, detector, monkeypatch,
     assert [number_in(picture) for _, picture in frames] == list(range(30))
     with av.open(results.folder / "annotated.mp4") as container:
         assert container.duration / 1e6 == pytest.approx(2, abs=0.01)
-        assert (container.streams.video[0].name, container.streams.video[0].pix_fmt) == (
-            "h264",
-            "yuv420p",
-        )
+        decoder = container.streams.video[0].codec_context
+        assert (decoder.name, decoder.pix_fmt) == ("h264", "yuv420p")
 
 
 @pytest.mark.parametrize("keep_audio", [False, True])

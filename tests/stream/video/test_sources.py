@@ -26,7 +26,9 @@ def with_tracks(path, widths, default):
         for stream in streams[default : default + 1]:
             stream.disposition = Disposition.default.value
         for stream in streams:
-            image = av.VideoFrame.from_ndarray(np.zeros((96, stream.width, 3), np.uint8))
+            image = av.VideoFrame.from_ndarray(
+                np.zeros((96, stream.codec_context.width, 3), np.uint8)
+            )
             out.mux([p for _ in range(3) for p in stream.encode(image)] + stream.encode(None))
     return path
 

@@ -13,11 +13,12 @@ def split_of(folder):
 
 
 def test_adding_renaming_or_copying_pictures_moves_none_between_splits(tmp_path):
-    before = split_of(write_photos(tmp_path, 30))
+    # Enough that no split is filled by the rule for tiny folders, whatever bytes a PNG gets.
+    before = split_of(write_photos(tmp_path, 100))
     assert set(before.values()) == {"train", "valid", "test"}
     for name in before:
         shutil.copy(tmp_path / name, tmp_path / f"copy of {name}")
-    after = split_of(write_photos(tmp_path, 20, first=30))
+    after = split_of(write_photos(tmp_path, 20, first=100))
     assert all(after[name] == after[f"copy of {name}"] == split for name, split in before.items())
 
 
