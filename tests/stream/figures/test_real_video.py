@@ -32,7 +32,8 @@ def test_the_timeline_beats_the_constant_answer_with_about_the_true_segments(sid
     scores = score_timelines(zip(truth, tools_of(results.series()).values(), strict=True))
     print(f"accuracy {scores.accuracy:.3f}, constant answer {scores.constant_accuracy:.3f}")
     assert scores.constant_accuracy == pytest.approx(0.759, abs=0.001)
-    assert scores.accuracy > scores.constant_accuracy + 0.05
+    assert scores.accuracy >= 0.86
+    assert scores.f1_at[25] >= 0.6
     assert scores.true_segments / 2 <= scores.segments <= scores.true_segments * 1.5
 
 
