@@ -13,6 +13,7 @@ from toolsight.stream.common.arrays import Floats, Pixels
 from toolsight.stream.common.boxes import Box, distinct, iou, overlaps
 from toolsight.stream.errors import ModelError
 from toolsight.stream.hands.classes import HandClasses
+from toolsight.stream.hands.states import EMPTY
 from toolsight.stream.hands.windows import size_of
 from toolsight.stream.models.folder import backbone_file
 from toolsight.stream.runtimes.choice import load_backbone, load_head, model_info
@@ -26,6 +27,8 @@ FAINTEST_HAND: Final = 0.1
 LIKELY_STRENGTH: Final = 0.4
 MOST_HANDS: Final = 6
 SAME_HAND_IOU: Final = 0.45
+EMPTY_ODDS: Final = 0.5
+"""A hand whose tool is hidden or unfamiliar looks empty, so that answer needs more evidence."""
 
 _backbones: weakref.WeakValueDictionary[tuple[Device, Goal], Runtime]
 _backbones = weakref.WeakValueDictionary()
@@ -56,6 +59,7 @@ class GeneralNetwork:
             for tool, class_id in zip(classes.tools, class_ids, strict=True):
                 if class_id is not None:
                     self._by_pair[class_id, side, tools.index(tool)] = 1
+        self._odds = np.array([EMPTY_ODDS if tool == EMPTY else 1 for tool in tools], np.float32)
         backbone = _backbones.get((device, goal)) or load_backbone(backbone_file(), device, goal)
         self.backbone = _backbones[device, goal] = backbone
 
@@ -70,7 +74,7 @@ class GeneralNetwork:
             boxes[:, ::2] = 1 - boxes[:, 2::-2]
         region = frame.geometry.region
         boxes = boxes * np.tile(size_of(region), 2) + np.tile(region[:2], 2)
-        return _sightings(boxes, scores[:, ::-1] if flipped else scores)
+        return _sightings(boxes, scores[:, ::-1] if flipped else scores, self._odds)
 
 
 def general_input(frame: Frame, patches: int) -> Pixels:
@@ -86,14 +90,14 @@ def general_input(frame: Frame, patches: int) -> Pixels:
     return np.asarray(cv2.resize(large, size_wh, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _sightings(boxes: Floats, scores: Floats) -> list[Sighting]:
+def _sightings(boxes: Floats, scores: Floats, tool_odds: Floats) -> list[Sighting]:
     """From every anchor's box and its [side, tool] scores."""
     # A hand of unsure side or tool is still a hand.
     strengths = scores.sum((1, 2)) * (boxes[:, 2:] > boxes[:, :2]).all(1)
     found = []
     for best in distinct(boxes, strengths, FAINTEST_HAND, SAME_HAND_IOU)[:MOST_HANDS]:
         votes = strengths**2 * (overlaps(boxes, boxes[best]) - 0.5).clip(0)
-        found.append(_mean(boxes, scores, votes, _chance(float(strengths[best]))))
+        found.append(_mean(boxes, scores * tool_odds, votes, _chance(float(strengths[best]))))
     return found
 
 
