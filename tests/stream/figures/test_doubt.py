@@ -76,6 +76,12 @@ def test_a_use_too_brief_to_be_real_is_in_doubt():
     assert doubt.start < 5 < 5.2 < doubt.end < 6
 
 
+@pytest.mark.parametrize(("after", "doubts"), [("forceps", 1), ("empty", 0)])
+def test_a_short_use_is_in_doubt_if_another_tool_follows_at_once(after, doubts):
+    left = [("empty", 5), ("scissors", 1.5), (after, 13.5)]
+    assert len(measure(series_of(observations(left))).doubtful) == doubts
+
+
 def test_faint_scores_on_an_empty_bench_are_no_doubt():
     faint = (Candidate((0, 0, 9, 9), (0.1, 0, 0, 0)),)
     bench = [Observation(frame, frame / 10, (faint, ())) for frame in range(200, 600)]
