@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Final
 
 from toolsight.stream.errors import InputError, OutputError
 from toolsight.stream.hands.detector import HandDetector
@@ -16,6 +17,14 @@ from toolsight.stream.settings.analysis import Analysis
 from toolsight.stream.settings.detection import Detection
 from toolsight.stream.tracking.edits import Edit
 
+BUNDLED_BEFORE: Final = frozenset(
+    {
+        "358e55f54703f92fd8ee0a53badd30e844bb8d882cfa37a3ac3109d80833812e",
+        "df1a94b813868b0b334b7d3d9d6d176fbf27c567c12707c04d1d71e0c8bd551f",
+    }
+)
+"""The hand models of earlier releases, by SHA-256. An upgrade does not undo an archive's work."""
+
 
 def holds_files(folder: Path) -> bool:
     return folder.is_dir() and any(folder.iterdir())
@@ -25,11 +34,12 @@ def checked_results(folder: Path, settings: Analysis, detector: HandDetector) ->
     """The results in `folder`, which must be whole and made in this way."""
     results = Results(folder)
     earlier = results.manifest
-    if results.is_format_1 and settings.detection == Detection():  # There was no choice then.
+    if earlier.is_of_0_1 and settings.detection == Detection():  # There was no choice then.
         settings = replace(settings, detection=earlier.settings.detection)
     had, wanted = earlier.settings.to_summary(), settings.to_summary()
     changed = [name for name in wanted if had[name] != wanted[name]]
-    if earlier.model != detector.identity:
+    was_bundled = earlier.model.get("sha256") in BUNDLED_BEFORE
+    if earlier.model != detector.identity and not (was_bundled and detector.is_bundled):
         changed.append("model")
     if changed:
         raise OutputError(

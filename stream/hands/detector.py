@@ -55,7 +55,7 @@ class HandDetector:
         self._networks = Networks(model, device, goal)
         if network == "auto" and self._networks.fast is None:
             network = "general"
-        self.device, self.network = device, network
+        self.device, self.network, self.is_bundled = device, network, model is None
         self.runtime = self._networks.runtime
         self.input_wh, self.tools = self._networks.fast_input_wh, self._networks.tools
         self.has_general = self._networks.head is not None

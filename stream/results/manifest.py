@@ -78,6 +78,11 @@ class Manifest:
         return self.finished and not self.problems
 
     @property
+    def is_of_0_1(self) -> bool:
+        """Analysed by version 0.1, in whichever format it is now."""
+        return self.toolsight.startswith("0.1.")
+
+    @property
     def video_outdated(self) -> bool:
         return self.video == OUTDATED_VIDEO
 

@@ -7,14 +7,19 @@ and `killed` came from an RTSP feed, and `library` from the web app.
 import csv
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from toolsight.stream.analysis.rebuilding import rebuild, refresh
+from toolsight.stream.analysis.recording import analyze
 from toolsight.stream.errors import InputError, OutputError
+from toolsight.stream.hands.detector import HandDetector
+from toolsight.stream.models.folder import bundled_folder, precision_file
 from toolsight.stream.results.editing import edit, undo
 from toolsight.stream.results.folder import Results, find_results
+from toolsight.stream.settings.detection import Detection
 from toolsight.stream.tracking.edits import Note, SetTool
 
 FINISHED = ["plain", "corrected", "outage", "library/try1"]
@@ -107,6 +112,20 @@ def test_a_library_that_has_moved_finds_its_upload(old):
     assert Results(folder).source_path() == upload
     assert rebuild(folder, "window").results.video_path() == folder / "annotated.mp4"
     assert Results(folder).source_path() == upload
+
+
+def test_a_video_that_the_earlier_bundled_model_analysed_is_not_done_again(old):
+    (video,) = (old / "library/uploads").glob("*/*.mp4")
+    results = Results(old / "library/try1")
+    settings = replace(results.manifest.settings, detection=Detection())
+    for _ in "as it was", "converted":
+        before = contents(results.folder)
+        assert analyze(video, old / "library", settings).folder == results.folder
+        assert contents(results.folder) == before
+        edit(results, Note("a", 1, "slow start"))
+    named = HandDetector(precision_file(bundled_folder("hands"), "fp32"))
+    with pytest.raises(OutputError, match=r"other settings \(model\)"):
+        analyze(video, old / "library", settings, named)
 
 
 def test_tables_without_their_log_can_be_read_but_not_smoothed(old):

@@ -53,7 +53,7 @@ class Recording:
         not publish one. Uploading the video does.
         """
         video, manifest = self.results.source_path(), self.results.manifest
-        was_unseen = manifest.toolsight.startswith("0.1.") and not manifest.video
+        was_unseen = manifest.is_of_0_1 and not manifest.video
         if video and was_unseen and video.parent.parent != self.folder.parent / UPLOADS:
             return None
         return video
