@@ -58,7 +58,7 @@ FIGURES: Final = (
         Figure(f"{role}_{key}", heading, role, text, noise, compared)
         for role in ROLES
         for key, heading, text, noise, compared in (
-            ("path_length", "Path", number, Noise(0.1, 1), True),
+            ("path_length", "Path", number, Noise(0.12, 1), True),
             ("movements", "Movements", count, Noise(0.15, 2), True),
             ("working_area", "Working area", hundredths, Noise(0.15, 0.03), True),
             ("jerk", "Jerk", number, Noise(0.12, 1), False),
