@@ -61,11 +61,17 @@ class Course:
         head.with_classes(self._classes).save(self._folder / HEAD_NAME)
         export_head(self._folder)
 
-    def label_video(self, shots: Sequence[Shot], progress: Progress) -> list[Shot]:
-        """By the general network as it is now. Frames that it is unsure of are left out."""
+    def label_video(
+        self, shots: Sequence[Shot], old: HandDetector, progress: Progress
+    ) -> list[Shot]:
+        """By the general network as it is now. Frames that it is unsure of are left out.
+
+        If it had no labels to learn from, the `old` fast network knows better where it fits.
+        """
         kept = [shot for shot in shots if shot.origin != "video"]
         plain = [shot for shot in shots if shot.origin == "video"]
-        detector, pairs = HandDetector(self._folder), self._classes.pairs
+        is_untaught = not kept and old.has_general
+        detector, pairs = old if is_untaught else HandDetector(self._folder), self._classes.pairs
         seen = self._pool.map(
             lambda shot: seen_labels(shot.picture, detector, self._classes), plain
         )

@@ -86,7 +86,7 @@ def teach(
 
         course = Course(base, tools, folder, effort, pool)
         course.teach_general(shots, general)
-        shots = course.label_video(shots, labelling)
+        shots = course.label_video(shots, old, labelling)
         course.teach_fast(shots, fast)
         comparing(0, 1)
         scores = _compare(old, base, folder, [shot for shot in shots if shot.held_out], pool)
@@ -157,7 +157,7 @@ def _compare(
     )
     hands, constant = before.hands, constant_answer(shots)
     if all(shot.origin == "video" for shot in shots):
-        title = "The fast network agrees with the general one"
+        title = "The fast network agrees with the old model"
         return (Score(title, hands, before.named, after.named, constant),)
     alone = Score("Found by the fast network alone", hands, before.found, after.found)
     before, after = (tally(detector, shots, pool) for detector in (old, HandDetector(folder)))

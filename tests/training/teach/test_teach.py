@@ -55,6 +55,12 @@ def test_a_worse_model_is_not_kept(clip, tmp_path, monkeypatch):
     assert [file.name for file in (tmp_path / "mine").iterdir()] == ["lesson.json"]
 
 
+def test_plain_video_keeps_the_answers_of_a_fast_network_that_fits(clip, tmp_path):
+    video = shutil.copy(clip.video, tmp_path)
+    (agreed,) = toolsight.teach(video, tmp_path / "mine", effort=0.25).scores
+    assert agreed.before == agreed.hands > 0
+
+
 def test_a_cancelled_run_leaves_nothing(clip, tmp_path):
     def cancel(done, _):
         if done > 0.2:
