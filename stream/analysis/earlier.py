@@ -61,9 +61,10 @@ def carry_over(earlier: Results, manifest: Manifest) -> tuple[Manifest, list[Edi
     """What a new analysis keeps of the one before: its date, its place in time and its edits."""
     with suppress(InputError):  # A table that cannot be read is kept as a copy later.
         import_table(earlier)
-    kept = {
-        key: getattr(earlier.manifest, key) for key in ("created", "start_utc_s", "run", "camera")
-    }
+    keys = ["created", "start_utc_s", "run", "camera"]
+    if earlier.manifest.start_utc_s is not None:  # A feed's footage does not tell these.
+        keys += ["name", "problems"]
+    kept = {key: getattr(earlier.manifest, key) for key in keys}
     return replace(manifest, exported=earlier.revision, **kept), earlier.edits()
 
 

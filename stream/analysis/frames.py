@@ -1,6 +1,8 @@
 """A file's frames through the detector and the `Tracker`, into a `Recorder`."""
 
 import math
+from collections import deque
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from typing import Final
 
@@ -12,9 +14,10 @@ from toolsight.stream.hands.detector import HandDetector
 from toolsight.stream.hands.states import HandState
 from toolsight.stream.pipeline.pipeline import Pipeline
 from toolsight.stream.results import names
+from toolsight.stream.results.manifest import Event
 from toolsight.stream.results.recorder import Recorder
 from toolsight.stream.settings.analysis import Analysis
-from toolsight.stream.tracking.records import Fault
+from toolsight.stream.tracking.records import Fault, Outage
 from toolsight.stream.tracking.tracker import Tracker
 from toolsight.stream.video.file import VideoFile
 
@@ -29,8 +32,14 @@ def pipeline_for(
 
 
 def record_video(
-    source: VideoFile, recorder: Recorder, detector: HandDetector, draws: bool, progress: Progress
+    source: VideoFile,
+    recorder: Recorder,
+    detector: HandDetector,
+    draws: bool,
+    outages: Iterable[Event],
+    progress: Progress,
 ) -> None:
+    """`outages` are those of the feed that the file was recorded from, in order."""
     manifest = recorder.manifest
     settings = manifest.settings
     tracker = Tracker(settings.smoothing, detector.tools, manifest.region)
@@ -54,7 +63,13 @@ def record_video(
             if video:
                 video.draw(states, recorder.events)
 
+        gaps, previous_s = deque(outages), start_s
         for _, frame, record in pipeline:
+            # The footage's times are rounded, so an outage is placed by its middle.
+            while gaps and frame.time_s > (gaps[0].start + (gaps[0].end or math.inf)) / 2:
+                recorder.log(outage := Outage(previous_s, gaps.popleft().reason or ""))
+                emit(tracker.push(outage))
+            previous_s = frame.time_s
             recorder.log(record)
             for event in watcher.push(frame):
                 recorder.log(Fault.of(event))
@@ -71,4 +86,5 @@ def record_video(
         for event in watcher.close():
             recorder.log(Fault.of(event))
         emit(tracker.flush())
-    recorder.update(problems=source.problems, notes=[*source.notes, *pipeline.feeds[0].notes])
+    problems = list(dict.fromkeys([*manifest.problems, *source.problems]))
+    recorder.update(problems=problems, notes=[*source.notes, *pipeline.feeds[0].notes])

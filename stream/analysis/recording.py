@@ -24,7 +24,7 @@ from toolsight.stream.report.page import render_report
 from toolsight.stream.results import names
 from toolsight.stream.results.draft import Draft, FolderTakenError
 from toolsight.stream.results.folder import Results
-from toolsight.stream.results.manifest import Manifest
+from toolsight.stream.results.manifest import Event, Manifest
 from toolsight.stream.results.output_folder import choose_folder, is_for
 from toolsight.stream.results.recorder import Recorder
 from toolsight.stream.results.source import describe_source
@@ -150,15 +150,17 @@ def analyze_into(
     manifest = replace(manifest, source=describe_source(video, folder))
     with writing_to(folder), Draft(folder) as draft:
         edits: list[Edit] = []
+        outages: list[Event] = []
         if not draft.is_new:
             if not (overwrite and is_for(folder, video)):
                 raise FolderTakenError(f"{folder} was written by another run meanwhile")
-            manifest, edits = carry_over(Results(folder), manifest)
+            manifest, edits = carry_over(earlier := Results(folder), manifest)
+            outages = [event for event in earlier.manifest.events if event.kind == "outage"]
         if masks := [Area(box, manifest.picture_wh) for box in added_masks(edits)]:
             source = VideoFile(video, settings.view.with_masks(masks), settings.span)
         draws_at_once = settings.video and not corrections(edits)
         with Recorder(draft, manifest) as recorder:
-            record_video(source, recorder, detector, draws_at_once, progress)
+            record_video(source, recorder, detector, draws_at_once, outages, progress)
             manifest = replace(recorder.end(), video=names.VIDEO if settings.video else None)
         if settings.video and not draws_at_once:
             draw_video(draft.results(manifest), draft.path / names.VIDEO, source, progress)

@@ -7,6 +7,8 @@ from tests.media import decoded, number_in, numbered
 from tests.needs import free_port
 from tests.stream.live.scripted import ScriptedSource, running
 from tests.stream.live.servers import fetch, wait_for
+from toolsight.stream.analysis.recording import analyze_into
+from toolsight.stream.common.progress import no_progress
 from toolsight.stream.errors import InputError, SettingsError
 from toolsight.stream.hands.states import Hand, HandState, absent
 from toolsight.stream.live.feed_cases import FeedCases
@@ -158,6 +160,21 @@ def test_a_found_case_stays_one_across_midnight_a_new_folder_and_a_restart(
     assert decoded(case.source_path())[-1][0] == pytest.approx(about["end"], abs=0.2)
     assert [note.text for note in notes(case.edits())] == ["good grip"] * (not killed)
     assert not list(out.glob("room/.camera*/cases/*"))
+
+    session.detector.tool, edits = "scissors", case.edits()
+    again = analyze_into(
+        case.source_path(), case.folder, manifest.settings, session.detector, True, no_progress
+    )
+    assert {segment.tool for segment in again.series().segments()} >= {"scissors"}
+    assert (again.edits(), again.source_path()) == (edits, case.folder / "footage.mp4")
+    for key in "name", "start_utc_s", "complete", "duration_s":
+        assert getattr(again.manifest, key) == getattr(manifest, key)
+    (outage,), (before,) = (
+        [e for e in m.events if e.kind == "outage"] for m in (again.manifest, manifest)
+    )
+    assert outage.end == pytest.approx(before.end, abs=0.003)
+    # A kill costs the footage its last frames.
+    assert outage.start == pytest.approx(before.start, abs=0.6 if killed else 0.003)
 
 
 @pytest.mark.slow

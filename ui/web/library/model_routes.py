@@ -78,7 +78,7 @@ def use_for_feed(context: Context, store: Store, choice: FeedModel) -> None:
 
 @router.get("/models/{model}/candidates")
 def candidates(store: Store, model: str) -> list[Json]:
-    others = (one for one in store.catalog.all() if one.model != model and not one.from_feed)
+    others = (one for one in store.catalog.all() if one.model != model and one.fingerprint)
     return [{"name": one.name, "title": one.title} for one in others]
 
 

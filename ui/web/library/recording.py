@@ -59,8 +59,6 @@ class Recording:
         return video
 
     def video_to_analyse(self) -> Path:
-        if self.results.manifest.start_utc_s is not None:
-            raise InputError(f"{self.title} was recorded from a feed, and keeps its analysis.")
         if (video := self.footage_path()) is None:
             raise InputError(f"{self.title}: {NO_SOURCE}")
         return video

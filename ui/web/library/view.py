@@ -80,7 +80,7 @@ def view_of(store: ResultsStore, recording: Recording, found: Review, revision: 
         "no_footage": NO_SOURCE,
         "settings": manifest.settings.to_summary(),
         "model": listing and listing.model,
-        "can_analyse": bool(media.source) and manifest.start_utc_s is None,
+        "can_analyse": bool(media.source),
         "can_uncover": is_upload,
         "last_mask": max(mask_steps(results), default=None) if is_upload else None,
         "downloads": offered(results, media),
