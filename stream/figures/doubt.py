@@ -24,7 +24,7 @@ FAINT_SCORE: Final = 0.1
 BOUNDARY_S: Final = 0.5
 """This close to a change, scores for the tool on its other side could only shift the boundary."""
 SWAPPED_SOON_S: Final = 2.0
-"""Two real uses in a thousand are this short and have no empty hand at one of their ends."""
+"""None of 1,041 real uses is this short and gives way to another tool at once."""
 JOINED_S: Final = 1.0
 SHORTEST_S: Final = 0.25
 
@@ -114,8 +114,8 @@ def _rival_share(series: Series, hand: int) -> Floats:
 def _too_brief(series: Series, hand: int, held: Array) -> Array:
     """Nobody uses a tool for so short a time. The stretch is widened, so that it can be seen."""
     firsts, lasts = series.runs(series.tool[:, hand])
-    neighbours = np.pad(held[firsts], 1)
-    shortest_s = np.where(neighbours[:-2] | neighbours[2:], SWAPPED_SOON_S, MIN_CUT_S)
+    swapped = np.append(held[firsts[1:]], False)
+    shortest_s = np.where(swapped, SWAPPED_SOON_S, MIN_CUT_S)
     brief = series.ends_s[lasts] - series.times_s[firsts] < shortest_s
     brief &= held[firsts] & ~series.checked[firsts, hand] & (firsts > 0) & (lasts < len(held) - 1)
     firsts = series.times_s.searchsorted(series.times_s[firsts[brief]] - SHORTEST_S)
