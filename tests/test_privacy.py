@@ -16,6 +16,8 @@ from tests.stream.live.servers import wait_for
 from toolsight.telemetry import SILENT_ENVIRONMENT
 from toolsight.training.hands.drawn_stills import write_stills
 
+pytestmark = pytest.mark.slow
+
 
 def connections(call, folder, meanwhile=lambda _: None):
     # OpenVINO is silent by itself where CI is set, and consent files would lie in the home folder.

@@ -14,6 +14,8 @@ from toolsight.training.hands.recipe import Recipe, parse_size
 from toolsight.training.hands.run import train_hands, train_network
 from toolsight.training.hands.training_data import TrainingData
 
+pytestmark = pytest.mark.slow
+
 
 def tiny(*data, **changes):
     return Recipe(data, **{"size_wh": (96, 64), "batch": 4, "epochs": 1} | changes)

@@ -100,8 +100,12 @@ def firefox():
         browser = playwright.firefox.launch(
             channel="moz-firefox",
             executable_path=program("firefox-esr"),
-            # A window without the focus sends no change or blur events.
-            firefox_user_prefs={"focusmanager.testmode": True},
+            # A page without the focus sends no change or blur events, and a download would take it.
+            firefox_user_prefs={
+                "focusmanager.testmode": True,
+                "browser.download.alwaysOpenPanel": False,
+                "browser.download.panel.shown": True,
+            },
         )
         try:
             yield browser
