@@ -98,8 +98,10 @@ def test_results_equal_local_ones_although_a_node_is_killed(tmp_path, cluster):
 
 
 def is_writing(process, folder):
+    """Not just holding a draft's lock: an empty draft is left alone for a minute."""
     try:
-        return any(file.path.startswith(str(folder)) for file in process.open_files())
+        paths = [file.path for file in process.open_files()]
+        return any(path.startswith(str(folder)) and path.endswith(".bin") for path in paths)
     except psutil.Error:
         return False
 

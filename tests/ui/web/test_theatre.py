@@ -29,6 +29,7 @@ from tests.ui.web.harness import (
     start_webcam,
 )
 from tests.ui.web.relay import Relay
+from toolsight.stream.video.drawn_on import state_folder
 
 pytestmark = pytest.mark.slow
 
@@ -275,6 +276,8 @@ def test_a_drawn_mask_outlasts_a_restart_in_another_order_which_a_display_rides_
     expect(desk.get_by_role("tab", name="Recordings")).to_have_attribute("aria-selected", "true")
     desk.close()
 
+    # A camera's position takes two seconds to learn.
+    wait_for(lambda: any(state_folder().glob("positions/[!.]*")))
     with theatre.filming("moved"):
         expect(shown(page, "alerts")).to_contain_text("Moved.")
         expect(shown(page, "state")).to_have_text("hidden")
