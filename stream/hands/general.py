@@ -94,10 +94,10 @@ def _sightings(boxes: Floats, scores: Floats, tool_odds: Floats) -> list[Sightin
     """From every anchor's box and its [side, tool] scores."""
     # A hand of unsure side or tool is still a hand.
     strengths = scores.sum((1, 2)) * (boxes[:, 2:] > boxes[:, :2]).all(1)
-    found = []
+    found, weighted = [], scores * tool_odds
     for best in distinct(boxes, strengths, FAINTEST_HAND, SAME_HAND_IOU)[:MOST_HANDS]:
         votes = strengths**2 * (overlaps(boxes, boxes[best]) - 0.5).clip(0)
-        found.append(_mean(boxes, scores * tool_odds, votes, _chance(float(strengths[best]))))
+        found.append(_mean(boxes, weighted, votes, _chance(float(strengths[best]))))
     return found
 
 
