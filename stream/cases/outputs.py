@@ -34,13 +34,12 @@ def cut_clip(
     if video is None:
         raise InputError(f"the video of {results.folder} is no longer where it was analysed")
     manifest, view = results.manifest, results.view
-    moved = [(event.start, event.end) for event in manifest.events if event.kind == "moved"]
     return write_footage(
         video,
         out,
         states=results.series(*span).states() if view.hands_only else (),
         keep_audio=manifest.settings.keep_audio,
-        hidden=moved if view.masks else (),
+        hidden=results.hidden_stretches(),
         progress=progress,
     )
 

@@ -174,6 +174,11 @@ class Results:
         added = [Area(box, manifest.picture_wh) for box in added_masks(self.edits())]
         return manifest.settings.view.with_masks(added)
 
+    def hidden_stretches(self) -> list[tuple[float, float | None]]:
+        """When a camera with masks had moved, so that they hid nothing. None is an open end."""
+        moved = [(e.start, e.end) for e in self.manifest.events if e.kind == "moved"]
+        return moved if moved and self.view.masks else []
+
     def source_path(self) -> Path | None:
         """The very video that was analysed, if it is where it was or has moved with the results."""
         source = self.manifest.source

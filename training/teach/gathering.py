@@ -56,9 +56,8 @@ def _from_results(results: Results, budget: Budget, pool: Executor) -> Iterator[
     series, name = results.series(), results.manifest.name
     moments = checked_moments(series, boxed_frames(results.edits()), budget.timeline, name)
     moments += plain_moments(series.span, moments, budget.video)
-    if results.view.masks:  # While the camera had moved, they hid nothing.
-        moved = [(e.start, e.end or math.inf) for e in results.manifest.events if e.kind == "moved"]
-        moments = [m for m in moments if not any(a <= m.time_s <= b for a, b in moved)]
+    hidden = results.hidden_stretches()
+    moments = [m for m in moments if not any(a <= m.time_s <= (b or math.inf) for a, b in hidden)]
     path = results.source_path()
     video = VideoFile(path, results.view) if path else recorded_footage(results, Span())
     if video is None:

@@ -34,8 +34,7 @@ class Media:
         results = self._results = recording.results
         self._cache, self._view, self._manifest = recording.cache, results.view, results.manifest
         self.source = recording.footage_path()
-        moved = [(e.start, e.end) for e in self._manifest.events if e.kind == "moved"]
-        self._hidden = moved if self._view.masks else []
+        self._hidden = results.hidden_stretches()
 
     @property
     def look(self) -> str:
